@@ -1,0 +1,1 @@
+"""Nightly network anomaly alerts from the disagreement of two unlike classifiers."""
