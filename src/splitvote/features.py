@@ -25,7 +25,7 @@ def derive_features(records: pd.DataFrame) -> pd.DataFrame:
         for name in ("source_ip", "source_port", "destination_ip", "destination_port", "service")
     )
     error = (records["flag"] == SYN_ERROR).to_numpy(dtype=bool, na_value=False)
-    second = records["start_time"].values.astype("datetime64[s]").astype(np.int64)
+    second = records["start_time"].dt.tz_convert(None).to_numpy("datetime64[s]").astype(np.int64)
 
     recent = _recent_counts(second, host, service, error)
     to_host, host_service, host_errors, to_service, service_errors = recent

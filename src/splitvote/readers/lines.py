@@ -4,7 +4,7 @@ import io
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -53,9 +53,13 @@ def read_lines(
 ) -> Iterator[Lines]:
     """Yield a stream's lines block by block, whichever line ends it has."""
     # Every value that is read is ASCII, so a stray byte in a note need not refuse the file.
-    text = io.TextIOWrapper(stream, json.detect_encoding(first_bytes(stream)), errors="replace")
+    with io.TextIOWrapper(stream, json.detect_encoding(first_bytes(stream)), "replace") as text:
+        yield from _blocks(text, settings, block_characters or BLOCK_CHARACTERS)
+
+
+def _blocks(text: TextIO, settings: InputSettings, characters: int) -> Iterator[Lines]:
     first = 1
-    while block := text.read(block_characters or BLOCK_CHARACTERS):
+    while block := text.read(characters):
         if not block.endswith("\n"):
             block += text.readline(settings.max_line_length + 1)
         # Joined files keep their byte-order marks, and DOS tools end a file with Ctrl-Z.
