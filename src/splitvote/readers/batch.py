@@ -15,7 +15,7 @@ from splitvote.readers.lines import Lines
 from splitvote.readers.numbers import find_decimal_mark, read_numbers
 from splitvote.readers.text import read_booleans, read_label_values, read_text
 from splitvote.readers.times import INSTANT, TimeReader, as_arrow, is_time_of_day
-from splitvote.schema import COLUMNS
+from splitvote.schema import COLUMNS, CONNECTION_COLUMNS, CONTEXT_COLUMNS
 from splitvote.settings.input import DecimalMark, InputSettings
 
 BatchKind = Literal["table", "zeek"]
@@ -76,9 +76,6 @@ class _Builder:
                 reason = f"{name} is not {_EXPECTED.get(COLUMNS[name].kind, 'a number')}"
                 self._set_aside(cells.rows.where(bad), [reason] * int(bad.sum()))
                 sound &= ~bad
-        if self.kind == "zeek":
-            service = columns.get("service", pa.nulls(len(sound), pa.string()))
-            columns["service"] = service.fill_null("other")
         table = pa.table(columns)
         self.records.append(table if sound.all() else table.filter(sound))
 
@@ -126,8 +123,22 @@ class _Builder:
         unreadable = pa.concat_tables(self.unreadable).sort_by("line")
         if self.kind == "table" and not len(table) + len(unreadable):
             raise InputError("it has a header and no rows. Check the export that made it.")
-        columns = {name: table[name] for name in COLUMNS if name in table.column_names}
+        columns = {name: table[name] for name in table.column_names}
         if "start_time" in columns:
             dated = self.kind == "zeek" or self.dateless is False
             columns["start_time"] = table["start_time"].cast(INSTANT if dated else "duration[us]")
-        return Batch(self.kind, to_frame(pa.table(columns)), to_frame(unreadable))
+        if self.kind == "zeek":
+            columns = _as_any_conn_log(columns, len(table))
+        ordered = pa.table({name: columns[name] for name in COLUMNS if name in columns})
+        return Batch(self.kind, to_frame(ordered), to_frame(unreadable))
+
+
+def _as_any_conn_log(columns: dict[str, pa.Array], rows: int) -> dict[str, pa.Array]:
+    """The same columns for text and JSON, though JSON cannot show a field that is never set."""
+    unset = {
+        name: pa.nulls(rows, pa.float64() if COLUMNS[name].kind in _NUMERIC else pa.string())
+        for name in CONTEXT_COLUMNS
+    }
+    always = {"line", *CONNECTION_COLUMNS}
+    logged = unset | {n: v for n, v in columns.items() if n in always or v.null_count < rows}
+    return logged | {"service": logged["service"].fill_null("other")}

@@ -1,7 +1,8 @@
 """What every format is parsed into, before its values are read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow as pa
 
 from splitvote.errors import InputError
@@ -17,6 +18,13 @@ class Cells:
     broken: Lines
     #: Why each broken row is broken.
     reasons: list[str]
+
+    def where(self, keep: np.ndarray) -> "Cells":
+        """The rows for which `keep` is true, and all the broken ones."""
+        if keep.all():
+            return self
+        columns = {name: values.filter(keep) for name, values in self.columns.items()}
+        return replace(self, columns=columns, rows=self.rows.where(keep))
 
 
 def cut_off(line: int) -> InputError:

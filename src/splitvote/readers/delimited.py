@@ -7,46 +7,60 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from splitvote.errors import InputError
 from splitvote.readers.cells import Cells, cut_off
 from splitvote.readers.layout import Layout
 from splitvote.readers.lines import Lines, mask
+from splitvote.readers.names import candidates
 from splitvote.schema import COLUMNS
+from splitvote.settings.input import InputSettings
 
-BLANK = r'^[\s\x{a0},;|"]*$'
+_BLANK = r'^[\s\x{a0},;|"]*$'
 _COMMENT = r'^\s*"?#'
 #: What a spreadsheet writes in a cell that it cannot work out or fit: a bad row, not a comment.
 _CELL_ERROR = r'^"?(#N/A|#[A-Z/0]+[!?]|#+)"?[\t,;|]+[^\t,;|]'
+#: Words that a header of records or of labels has, and that few rows have.
+_WORDY = "rate|Rate|RATE|(?i:^\\W*(row.?id|uid|label)\\b)"
 _QUOTED_ROWS_PER_BLOCK = 20_000
 #: ASCII's own field separator, which stands between cells once their quotes are off.
 _BETWEEN = "\x1f"
 
 
-def table_cells(blocks: Iterable[Lines], layout: Layout, places: dict[str, int]) -> Iterator[Cells]:
+def table_cells(
+    blocks: Iterable[Lines], layout: Layout, places: dict[str, int], settings: InputSettings
+) -> Iterator[Cells]:
     """The cells of a table's rows. Titles, headers, comments and empty rows are left out."""
     preamble = pa.array(layout.preamble, pa.string())
     body = (block.where(~mask(pc.is_in(block.text, preamble))) for block in blocks)
-    for lines, fields in _split(body, layout.delimiter):
-        skipped = lines.matching(f"{BLANK}|{_COMMENT}")
+    for lines, bare, delimiter in _unquoted(body, layout):
+        skipped = lines.matching(f"{_BLANK}|{_COMMENT}")
         if skipped.any():
             skipped &= ~lines.matching(_CELL_ERROR)
-            lines, fields = lines.where(~skipped), fields.filter(~skipped)
-        yield pick(lines, fields, len(layout.header), places)
+        if layout.preamble:
+            skipped |= _header_rows(bare, lines, delimiter, places, settings)
+        if skipped.any():
+            lines, bare = lines.where(~skipped), bare.filter(~skipped)
+        yield _pick(lines, bare, delimiter, len(layout.header), places)
 
 
-def _split(blocks: Iterator[Lines], delimiter: str) -> Iterator[tuple[Lines, pa.Array]]:
+def _unquoted(blocks: Iterator[Lines], layout: Layout) -> Iterator[tuple[Lines, pa.Array, str]]:
+    """Rows as written, the same rows with no quoting, and the one character that splits those."""
+    delimiter = layout.delimiter
     for block in blocks:
-        if block.matching('"').any():
+        if layout.quoted and block.matching('"').any():
             # A quoted cell may run over lines and blocks, so the rest goes row by row.
             yield from _split_quoted(chain([block], blocks), delimiter)
         elif delimiter == " ":
-            yield block, pc.utf8_split_whitespace(pc.utf8_trim_whitespace(block.text))
+            yield block, pc.replace_substring_regex(pc.utf8_trim(block.text, " "), " +", " "), " "
+        elif len(delimiter.encode()) > 1 or delimiter in "\0\r\n":
+            yield block, pc.replace_substring(block.text, delimiter, _BETWEEN), _BETWEEN
         else:
-            yield block, pc.split_pattern(block.text, delimiter)
+            yield block, block.text, delimiter
 
 
-def _split_quoted(blocks: Iterator[Lines], delimiter: str) -> Iterator[tuple[Lines, pa.Array]]:
+def _split_quoted(blocks: Iterator[Lines], delimiter: str) -> Iterator[tuple[Lines, pa.Array, str]]:
     taken: list[tuple[int, str]] = []
     unfinished = None
 
@@ -80,20 +94,26 @@ def _split_quoted(blocks: Iterator[Lines], delimiter: str) -> Iterator[tuple[Lin
             texts.append(" ".join(line for _, line in taken))
             joined.append(_BETWEEN.join(cells))
         lines = Lines(pa.array(texts, pa.string()), np.array(numbers, np.int64), unfinished)
-        yield lines, pc.split_pattern(pa.array(joined, pa.string()), _BETWEEN)
+        yield lines, pa.array(joined, pa.string()), _BETWEEN
 
 
-def pick(lines: Lines, fields: pa.Array, width: int, places: dict[str, int]) -> Cells:
-    """Take the named places from each row of fields, and set aside rows of another width."""
-    offsets, values = fields.offsets.to_numpy(), fields.values
-    starts, counts = offsets[:-1], np.diff(offsets)
+def _pick(
+    lines: Lines, bare: pa.Array, delimiter: str, width: int, places: dict[str, int]
+) -> Cells:
+    """Take the named places from each row, and set aside rows of another width."""
+    columns = _by_arrow(Lines(bare, lines.numbers), delimiter, width, places)
+    counts = np.full(len(lines), width)
     whole = counts == width
-    if (wide := counts > width).any():
-        # Empty fields after the last column are a spreadsheet's padding.
-        filled = np.append(0, np.cumsum(mask(pc.not_equal(pc.utf8_trim_whitespace(values), ""))))
-        whole[wide] = filled[offsets[1:][wide]] == filled[starts[wide] + width]
-    starts = starts[whole]
-    columns = {column: values.take(starts + place) for column, place in places.items()}
+    if columns is None:
+        fields = pc.split_pattern(bare, delimiter)
+        offsets, values = fields.offsets.to_numpy(), fields.values
+        starts, counts = offsets[:-1], np.diff(offsets)
+        whole = counts == width
+        if (wide := counts > width).any():
+            # Empty fields after the last column are a spreadsheet's padding.
+            filled = np.cumsum(mask(pc.not_equal(pc.utf8_trim_whitespace(values), "")))
+            whole[wide] = filled[offsets[1:][wide] - 1] == filled[starts[wide] + width - 1]
+        columns = {column: values.take(starts[whole] + place) for column, place in places.items()}
     rows = lines.where(whole)
     if len(rows) > 1 and rows.numbers[-1] == lines.unfinished and counts[-1] == width:
         for column, place in places.items():
@@ -101,6 +121,47 @@ def pick(lines: Lines, fields: pa.Array, width: int, places: dict[str, int]) -> 
                 raise cut_off(int(rows.numbers[-1]))
     wordings = {n: f"{n} fields where {width} belong" for n in np.unique(counts[~whole]).tolist()}
     return Cells(columns, rows, lines.where(~whole), [wordings[n] for n in counts[~whole].tolist()])
+
+
+def _by_arrow(
+    lines: Lines, delimiter: str, width: int, places: dict[str, int]
+) -> dict[str, pa.Array] | None:
+    """The columns by Arrow's parser, which is the faster way if every row has the same width."""
+    data, names = lines.joined(), [str(place) for place in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, quote_char=False),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, pa.string()),
+                include_columns=[names[place] for place in places.values()],
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    columns = {column: table[names[place]].combine_chunks() for column, place in places.items()}
+    return columns if len(table) == len(lines) else None
+
+
+def _header_rows(
+    bare: pa.Array, lines: Lines, delimiter: str, places: dict[str, int], settings: InputSettings
+) -> np.ndarray:
+    """Which rows are headers, as joined tables have. Each must put the columns where they were."""
+    headers = np.zeros(len(lines), bool)
+    for row in np.flatnonzero(lines.matching(_WORDY)):
+        found = candidates(bare[row].as_py().split(delimiter), settings)
+        if 2 * len(found.keys() & places.keys()) > len(places):
+            if any(found.get(column, [None])[0] != place for column, place in places.items()):
+                raise InputError(
+                    f"line {lines.numbers[row]} is a second header, with other columns than the "
+                    "first. Save each table as a file of its own."
+                )
+            headers[row] = True
+    return headers
 
 
 def _ends_early(values: pa.Array, column: str) -> bool:

@@ -28,6 +28,7 @@ class Layout:
     delimiter: str
     header: Sequence[str]
     preamble: Sequence[str] = ()
+    quoted: bool = True
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,11 @@ class Lines:
             return self
         return replace(self, text=self.text.filter(keep), numbers=self.numbers[keep])
 
+    def joined(self) -> pa.Buffer:
+        """The lines as one run of bytes, for Arrow's parsers."""
+        together = pa.ListArray.from_arrays([0, len(self)], self.text)
+        return pc.binary_join(together, "\n")[0].as_buffer()
+
     def matching(self, pattern: str) -> np.ndarray:
         """Whether each line holds a match of the regular expression."""
         return mask(pc.match_substring_regex(self.text, pattern))

@@ -44,6 +44,10 @@ class TimeReader:
         """
         if pa.types.is_duration(values.type):
             micros = _floats(values.cast(pa.duration("us"), safe=False))
+        elif pa.types.is_timestamp(values.type):
+            micros = _floats(values.cast(pa.timestamp("us", values.type.tz), safe=False))
+            micros[(micros < 0) | (micros > _LATEST)] = np.nan
+            micros = micros if values.type.tz else self._localised(micros)
         elif pa.types.is_floating(values.type) or pa.types.is_integer(values.type):
             values = without(values, pc.is_nan(values))
             micros = self._from_numbers(values, mark)
