@@ -9,9 +9,9 @@ import pandas as pd
 
 from splitvote.features import derive_features
 from splitvote.schema import FEATURES, KNOWN_ATTACK, KYOTO_COLUMNS, NORMAL, UNKNOWN_ATTACK
+from splitvote.synthetic.bursts import SECONDS_A_DAY, bursts
 
 _EVENTFUL_DAY = 5
-_SECONDS_A_DAY = 86_400
 #: The share of rows whose label is wrong, as some are wherever an IDS does the labelling.
 _MISLABELLED = 0.004
 
@@ -94,15 +94,14 @@ def _day(mix: tuple[_Traffic, ...], rows: int, rng: np.random.Generator) -> pd.D
 
 
 def _visits(traffic: _Traffic, rows: int, rng: np.random.Generator) -> pd.DataFrame:
-    visit = np.cumsum(rng.random(rows) < 1 / traffic.burst)
+    visit, elapsed = bursts(rows, traffic.burst, traffic.gap_seconds, rng)
 
     def draw(choices: range | tuple[int, ...], each_row: bool = False) -> np.ndarray:
         return np.asarray(choices)[rng.integers(len(choices), size=rows + 1)][
             np.arange(rows) if each_row else visit
         ]
 
-    elapsed = pd.Series(rng.exponential(traffic.gap_seconds, rows)).groupby(visit).cumsum()
-    seconds = (rng.uniform(0, _SECONDS_A_DAY, rows + 1)[visit] + elapsed) % _SECONDS_A_DAY
+    seconds = (rng.uniform(0, SECONDS_A_DAY, rows + 1)[visit] + elapsed) % SECONDS_A_DAY
     answered = rng.random(rows) >= traffic.unanswered
     sent = traffic.typical_bytes * rng.lognormal(0, 0.5, (2, rows)) * answered
     return pd.DataFrame(
