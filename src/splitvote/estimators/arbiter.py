@@ -11,37 +11,160 @@ from sklearn.utils.validation import check_is_fitted
 
 from splitvote.estimators.base import require_two_classes
 from splitvote.estimators.distinct import collapse, distinct_rows
-from splitvote.estimators.record_encoder import RecordEncoder
+from splitvote.estimators.record_encoder import MISSING, RecordEncoder
+from splitvote.estimators.threshold import choose_threshold
+from splitvote.schema import FEATURES
+
+#: Attacks are rare, and the false-alarm budget binds, below this share of the training rows.
+RARE = 0.25
+#: A row's weight halves with each such share of the history that is newer, down to a floor.
+HALF_LIFE, LASTING_WEIGHT = 0.15, 0.05
+#: The rarer class is weighted up by the ratio of the classes to this power.
+BALANCE = 0.25
+#: The share of rows that are learned a second time with context columns blanked out.
+BLANKED = 0.1
+#: Each class is cut into runs of consecutive rows, which are dealt out to the folds in turn.
+FOLDS, RUNS = 4, 32
+#: Once this many attacks have been held out, more folds would hardly move the threshold.
+ENOUGH_ATTACKS = 2000
 
 
 class Arbiter(ClassifierMixin, BaseEstimator):
-    """Boosted trees on the nine features and whichever context columns the records have."""
+    """Boosted trees on the nine features and whichever context columns the records have.
 
-    def __init__(self, false_alarm_budget: float = 0.002, random_state: int | None = 0) -> None:
+    Parameters
+    ----------
+    false_alarm_budget : the largest share of normal rows that may be called attacks, as measured
+        on held-out training rows. It binds only where attacks are rare. Elsewhere normal rows are
+        too few for false alarms to swamp anyone, and the threshold is 0.5.
+    random_state : the seed of every draw of rows and columns.
+    max_class_rows : a class with more rows is thinned to this many, which are weighted up to match.
+
+    Attributes
+    ----------
+    threshold_ : the least score that is an attack.
+    """
+
+    def __init__(
+        self,
+        false_alarm_budget: float = 0.005,
+        random_state: int | None = 0,
+        max_class_rows: int = 500_000,
+    ) -> None:
         self.false_alarm_budget = false_alarm_budget
         self.random_state = random_state
+        self.max_class_rows = max_class_rows
 
     def fit(self, records: pd.DataFrame, is_attack: ArrayLike) -> Self:
         """Learn from records in time order, oldest first."""
-        labels = np.asarray(is_attack, np.int8)
-        require_two_classes(np.unique(labels))
-        self.encoder_ = RecordEncoder().fit(records, labels)
-        self.trees_ = HistGradientBoostingClassifier(
-            early_stopping=False, l2_regularization=1, random_state=self.random_state
-        ).fit(*collapse(self.encoder_.transform(records), labels))
+        if not 0 <= self.false_alarm_budget <= 1:
+            raise ValueError(
+                f"false_alarm_budget is a share from 0 to 1, got {self.false_alarm_budget}."
+            )
+        labels = _checked_labels(is_attack, len(records))
+        sizes = np.bincount(labels)
+        random = np.random.default_rng(self.random_state)
+        kept = _thin(labels, self.max_class_rows, random)
+        age, labels = 1 - kept / len(labels), labels[kept]
+        stands_for = (sizes / np.bincount(labels))[labels]
+
+        sample = RecordEncoder.usable_columns(records).take(kept)
+        self.encoder_ = RecordEncoder().fit(sample, labels)
+        codes = self.encoder_.transform(sample)
+        weights = (
+            stands_for * (0.5 ** (age / HALF_LIFE) + LASTING_WEIGHT) / sizes[labels] ** BALANCE
+        )
+        weights /= weights.mean()
+        self.trees_ = _boost(codes, labels, weights, random)
+
         self.threshold_ = 0.5
-        normal = self.predict_proba(records)[labels == 0, 1]
-        if labels.mean() < 0.5:
-            self.threshold_ = float(np.quantile(normal, 1 - self.false_alarm_budget))
+        # With one row of a class, holding it out would leave nothing to learn the class from.
+        if sizes[1] < RARE * sizes.sum() and np.bincount(labels).min() > 1:
+            held, scores = _held_out_scores(codes, labels, weights, random)
+            self.threshold_ = choose_threshold(
+                scores, labels[held], stands_for[held], self.false_alarm_budget
+            )
         self.classes_ = np.array([0, 1])
         return self
 
     def predict_proba(self, records: pd.DataFrame) -> np.ndarray:
-        """Return each record's normal score and attack score."""
+        """Return each record's normal score and attack score, which add up to 1."""
         check_is_fitted(self)
-        rows, inverse = distinct_rows(self.encoder_.transform(records))
-        return self.trees_.predict_proba(rows)[inverse]
+        score = _score(self.trees_, self.encoder_.transform(records))
+        return np.column_stack([1 - score, score])
 
     def predict(self, records: pd.DataFrame) -> np.ndarray:
         """Return 1 for each record whose attack score reaches `threshold_`, else 0."""
         return (self.predict_proba(records)[:, 1] >= self.threshold_).astype(np.int64)
+
+
+def _checked_labels(is_attack: ArrayLike, n_records: int) -> np.ndarray:
+    labels = np.asarray(is_attack)
+    if labels.shape != (n_records,):
+        raise ValueError(f"Expected a label for each of {n_records} records, got {labels.shape}.")
+    classes = pd.unique(labels)
+    if pd.isna(classes).any() or not np.isin(classes, (0, 1)).all():
+        raise ValueError("Expected labels of 1 for an attack and 0 for a normal record.")
+    require_two_classes(classes)
+    return labels.astype(np.int8)
+
+
+def _thin(labels: np.ndarray, most: int, random: np.random.Generator) -> np.ndarray:
+    """Return the positions, in order, of at most `most` rows of each class."""
+    classes = [np.flatnonzero(labels == label) for label in (0, 1)]
+    kept = [random.choice(rows, min(most, len(rows)), replace=False) for rows in classes]
+    return np.sort(np.concatenate(kept))
+
+
+def _boost(
+    codes: np.ndarray, labels: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> HistGradientBoostingClassifier:
+    # Trees that had never met a gap would not know what to do when a column goes missing.
+    again = np.flatnonzero(random.random(len(codes)) < BLANKED)
+    blanked = codes[again]
+    context = blanked[:, len(FEATURES) :]
+    # Half of these rows lose all their context, and the others lose a part of it.
+    context[random.random(context.shape) < random.choice([0.3, 1], (len(again), 1))] = MISSING
+    rows, labels, weights = collapse(
+        np.concatenate([codes, blanked]),
+        np.concatenate([labels, labels[again]]),
+        np.concatenate([weights, weights[again]]),
+    )
+    trees = HistGradientBoostingClassifier(
+        max_leaf_nodes=15,
+        min_samples_leaf=5,
+        max_features=0.3,
+        l2_regularization=5.0,
+        early_stopping=False,
+        random_state=int(random.integers(2**31)),
+    )
+    return trees.fit(_with_gaps(rows), labels, sample_weight=weights)
+
+
+def _score(trees: HistGradientBoostingClassifier, codes: np.ndarray) -> np.ndarray:
+    rows, inverse = distinct_rows(codes)
+    return trees.predict_proba(_with_gaps(rows))[inverse, 1] if len(rows) else np.empty(0)
+
+
+def _with_gaps(codes: np.ndarray) -> np.ndarray:
+    return np.where(codes == MISSING, np.nan, codes)
+
+
+def _held_out_scores(
+    codes: np.ndarray, labels: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return which rows were held out, and their scores from trees that never saw them."""
+    # Neighbours in time are near copies, so holding out single rows would flatter the trees.
+    fold = np.empty(len(labels), np.intp)
+    for label in (0, 1):
+        size = np.count_nonzero(labels == label)
+        fold[labels == label] = np.arange(size) * min(RUNS, size) // size % FOLDS
+    scores = np.full(len(labels), np.nan)
+    for number in np.unique(fold):
+        out = fold == number
+        trees = _boost(codes[~out], labels[~out], weights[~out], random)
+        scores[out] = _score(trees, codes[out])
+        if np.count_nonzero(labels[fold <= number]) >= ENOUGH_ATTACKS:
+            break
+    held = ~np.isnan(scores)
+    return held, scores[held]

@@ -7,12 +7,17 @@ every operation runs along contiguous memory.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from splitvote.estimators.blocks import blocks
 
 FIRST_DAMPING, LEAST_DAMPING, MOST_DAMPING = 1e-3, 1e-20, 1e10
+
+#: The size of a sample for the curvature: so many rows for each weight of the network, and one
+#: more for every so many examples, whose gradient costs as much as that row's curvature does.
+ROWS_PER_WEIGHT, ROWS_PER_EXTRA_ROW = 5, 64
 
 
 def as_inputs(rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
@@ -44,8 +49,8 @@ def jacobian(network: np.ndarray, inputs: np.ndarray, scale: np.ndarray) -> np.n
 
 def _layers(network: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     n_hidden = (len(network) - 1) // (len(inputs) + 1)
-    first, second = np.split(network.astype(inputs.dtype), [n_hidden * len(inputs)])
-    return first.reshape(n_hidden, -1), second[:-1], second[-1]
+    flat = network.astype(inputs.dtype)
+    return flat[: -n_hidden - 1].reshape(n_hidden, -1), flat[-n_hidden - 1 : -1], flat[-1]
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,7 @@ class Examples:
         """From rows and their weights as normal (target -1) and as attack (target +1).
 
         A row's copies have the same squared error as their mean target has, plus a constant.
+        Single precision halves the work, and is far finer than any step that training takes.
         """
         total = weights.sum(axis=1)
         used = total > 0
@@ -70,32 +76,91 @@ class Examples:
             as_inputs(rows[used], single), targets.astype(single), total[used].astype(single)
         )
 
-    def errors(self, network: np.ndarray) -> np.ndarray:
-        """Return how far the output falls short of each target."""
-        return self.targets - forward(network, self.inputs)[1]
 
-    def loss(self, network: np.ndarray) -> float:
-        """Return the weighted sum of squared errors."""
-        return float((self.weights * self.errors(network) ** 2).sum(dtype=np.float64))
+class Fit(NamedTuple):
+    """How one network does on some examples."""
+
+    hidden: np.ndarray
+    output: np.ndarray
+    loss: float
 
 
-def descend(network: np.ndarray, examples: Examples) -> Iterator[np.ndarray]:
-    """Yield the network after each step, until no damping gives a lower loss."""
-    damping, loss, identity = FIRST_DAMPING, examples.loss(network), np.eye(len(network))
-    roots = np.sqrt(examples.weights)
+def evaluate(network: np.ndarray, examples: Examples, decay: float = 0.0) -> Fit:
+    """Run the network. Its loss is the weighted squared error, plus `decay` times ‖network‖²."""
+    hidden, output = forward(network, examples.inputs)
+    squares = examples.weights * (examples.targets - output) ** 2
+    return Fit(hidden, output, float(squares.sum(dtype=np.float64) + decay * network @ network))
+
+
+def downhill(network: np.ndarray, examples: Examples, fit: Fit) -> np.ndarray:
+    """Return JᵀW(targets - output) by back-propagation, which needs no Jacobian."""
+    _, second, _ = _layers(network, examples.inputs)
+    at_output = examples.weights * (examples.targets - fit.output) * (1 - fit.output**2)
+    at_hidden = fit.hidden * fit.hidden
+    np.subtract(1, at_hidden, out=at_hidden)
+    at_hidden *= at_output
+    first = second[:, None] * (at_hidden @ examples.inputs.T)
+    return np.concatenate([first.ravel(), fit.hidden @ at_output, [at_output.sum()]])
+
+
+def curvature(network: np.ndarray, inputs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Return JᵀWJ."""
+    total = np.zeros((len(network), len(network)))
+    for block in blocks(len(weights), len(network), at_least=2048):
+        part = jacobian(network, inputs[:, block], np.sqrt(weights[block]))
+        total += part @ part.T
+    return total
+
+
+def descend(
+    network: np.ndarray,
+    examples: Examples,
+    *,
+    decay: float = 0.0,
+    damping: float = FIRST_DAMPING,
+    sampler: np.random.Generator | None = None,
+) -> Iterator[np.ndarray]:
+    """Yield the network after each step, until no damping gives a lower loss.
+
+    With a `sampler`, each step estimates the curvature from the rows that add most to it. The
+    gradient and the loss always come from every row, so the minima stay where they are.
+    """
+    fit, identity = evaluate(network, examples, decay), np.eye(len(network))
+    leverage = examples.weights * (examples.inputs**2).sum(axis=0)
     while True:
-        errors = roots * examples.errors(network)
-        curvature, slope = np.zeros_like(identity), np.zeros_like(network)
-        for block in blocks(len(roots), len(network), at_least=2048):
-            part = jacobian(network, examples.inputs[:, block], roots[block])
-            curvature += part @ part.T
-            slope += part @ errors[block]
+        inputs, weights = examples.inputs, examples.weights
+        if sampler is not None:
+            size = ROWS_PER_WEIGHT * len(network) + len(weights) // ROWS_PER_EXTRA_ROW
+            drawn, chance = _draw(leverage * (1 - fit.output**2) ** 2, size, sampler)
+            inputs, weights = inputs[:, drawn], weights[drawn] / chance
+        matrix = curvature(network, inputs, weights)
+        slope = downhill(network, examples, fit) - decay * network
         while True:
-            trial = network + np.linalg.solve(curvature + damping * identity, slope)
-            if (trial_loss := examples.loss(trial)) < loss:
+            trial = network + _solve(matrix + (decay + damping) * identity, slope)
+            if (trial_fit := evaluate(trial, examples, decay)).loss < fit.loss:
                 break
             damping *= 10
             if damping > MOST_DAMPING:
                 return
-        network, loss, damping = trial, trial_loss, max(damping / 10, LEAST_DAMPING)
+        network, fit, damping = trial, trial_fit, max(damping / 10, LEAST_DAMPING)
         yield network
+
+
+def _solve(matrix: np.ndarray, slope: np.ndarray) -> np.ndarray:
+    try:
+        return np.linalg.solve(matrix, slope)
+    except np.linalg.LinAlgError:
+        # Rounding has swallowed the damping. A step of nothing gains nothing, which raises it.
+        return np.zeros(len(slope))
+
+
+def _draw(
+    importance: np.ndarray, size: int, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Draw about `size` rows in proportion to their importance, and give each one's chance."""
+    chance = importance + 1e-12
+    # Chances are capped at 1, so further rounds hand the excess on to the other rows.
+    for _ in range(3):
+        chance = np.minimum(chance * (size / chance.sum()), 1)
+    drawn = np.flatnonzero(random.random(len(chance), np.float32) < chance)
+    return drawn, chance[drawn]

@@ -1,42 +1,100 @@
 """The fnn classifier."""
 
+from collections import deque
 from itertools import islice
 
 import numpy as np
-from sklearn.utils import check_random_state
 
 from splitvote.estimators.base import ScoringClassifier
-from splitvote.estimators.levenberg_marquardt import Examples, as_inputs, descend, forward
+from splitvote.estimators.blocks import blocks
+from splitvote.estimators.levenberg_marquardt import Examples, as_inputs, descend, evaluate, forward
+from splitvote.estimators.zscore_scaler import ZScoreScaler
 
-HIDDEN_NODES, VALIDATION_SHARE, PATIENCE = 9, 0.15, 6
+HIDDEN_NODES = 9
+LARGEST_FIRST_WEIGHT = 0.5
+
+# The papers' single start, by MATLAB's defaults.
+VALIDATION_SHARE, PATIENCE, MOST_STEPS = 0.15, 6, 1000
+
+# A committee's members. Their decay is 1 from 10,000 rows up, and less where it would drown fewer.
+MEMBER_STEPS, MEMBER_DAMPING, FULL_DECAY_ROWS = 40, 100.0, 10_000
 
 
 class NetworkClassifier(ScoringClassifier):
-    """Tanh networks with nine hidden nodes, trained by Levenberg–Marquardt, and averaged."""
+    """Tanh networks with nine hidden nodes, trained by Levenberg–Marquardt on targets of ±1.
 
-    def __init__(self, starts: int = 3, max_steps: int = 100, random_state: int | None = 0) -> None:
+    Parameters
+    ----------
+    starts : how many networks are trained. With 1 it is the papers' network, whose verdicts vary
+        widely with the seed. With more it is a committee of regularised networks whose outputs
+        are averaged, and whose verdicts vary little.
+    random_state : the seed of the first weights and of every draw of rows.
+
+    >>> rows, is_attack = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    >>> NetworkClassifier().fit(rows, is_attack).predict(rows).tolist()
+    [0, 1, 1, 0]
+    """
+
+    def __init__(self, starts: int = 6, random_state: int | None = 0) -> None:
         self.starts = starts
-        self.max_steps = max_steps
         self.random_state = random_state
 
     def _fit(self, rows: np.ndarray, weights: np.ndarray) -> None:
-        random = check_random_state(self.random_state)
-        self.networks_ = np.array([self._start(rows, weights, random) for _ in range(self.starts)])
-
-    def _start(
-        self, rows: np.ndarray, weights: np.ndarray, random: np.random.RandomState
-    ) -> np.ndarray:
-        held = random.binomial(weights.astype(np.int64), VALIDATION_SHARE)
-        training, validation = Examples.of(rows, weights - held), Examples.of(rows, held)
-        best = random.uniform(-0.5, 0.5, HIDDEN_NODES * (rows.shape[1] + 2) + 1)
-        least, failures = np.inf, 0
-        for network in islice(descend(best, training), self.max_steps):
-            if (loss := validation.loss(network)) <= least:
-                best, least, failures = network, loss, 0
-            elif (failures := failures + 1) == PATIENCE:
-                break
-        return best
+        if self.starts < 1:
+            raise ValueError(f"starts must be at least 1, got {self.starts}.")
+        random = np.random.default_rng(self.random_state)
+        shape = self.starts, HIDDEN_NODES * (rows.shape[1] + 2) + 1
+        firsts = random.uniform(-LARGEST_FIRST_WEIGHT, LARGEST_FIRST_WEIGHT, shape)
+        if self.starts == 1:
+            self.networks_ = _stop_early(firsts[0], rows, weights, random)[None]
+        else:
+            self.networks_ = _committee(firsts, rows, weights, random)
 
     def _attack_score(self, rows: np.ndarray) -> np.ndarray:
-        inputs = as_inputs(rows)
-        return (1 + np.mean([forward(each, inputs)[1] for each in self.networks_], axis=0)) / 2
+        total = np.zeros(len(rows))
+        for block in blocks(len(rows), HIDDEN_NODES):
+            inputs = as_inputs(rows[block])
+            for network in self.networks_:
+                total[block] += forward(network, inputs)[1]
+        return (1 + total / len(self.networks_)) / 2
+
+
+def _stop_early(
+    first: np.ndarray, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Train as the papers do, and return the network that did best on the validation rows."""
+    # Each copy of a row is held out by itself, as if the rows had never been collapsed.
+    held_out = random.binomial(weights.astype(np.int64), VALIDATION_SHARE)
+    training, validation = Examples.of(rows, weights - held_out), Examples.of(rows, held_out)
+    best, least, failures = first, np.inf, 0
+    for network in islice(descend(first, training), MOST_STEPS):
+        loss = evaluate(network, validation).loss
+        if loss < least or not held_out.any():
+            best, least, failures = network, loss, 0
+        elif (failures := failures + 1) == PATIENCE:
+            break
+    return best
+
+
+def _committee(
+    firsts: np.ndarray, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
+) -> np.ndarray:
+    """Train a network from each of `firsts`, on all the rows, with weight decay."""
+    # First weights and decay only treat all columns alike if the columns are alike in spread.
+    standard = ZScoreScaler().fit(rows)
+    examples = Examples.of(standard.transform(rows), weights)
+    decay = min(1.0, weights.sum() / FULL_DECAY_ROWS)
+    networks = np.empty_like(firsts)
+    for member, first in enumerate(firsts):
+        steps = descend(first, examples, decay=decay, damping=MEMBER_DAMPING, sampler=random)
+        last = deque(islice(steps, MEMBER_STEPS), maxlen=1)
+        networks[member] = _absorb(standard, last[0] if last else first)
+    return networks
+
+
+def _absorb(standard: ZScoreScaler, network: np.ndarray) -> np.ndarray:
+    """Return the network that gives on unscaled rows what this one gives on standardised rows."""
+    first = network[: -HIDDEN_NODES - 1].reshape(HIDDEN_NODES, -1)
+    slopes = first[:, :-1] / np.where(standard.spread_ > 0, standard.spread_, np.inf)
+    biases = first[:, -1] - slopes @ standard.centre_
+    return np.concatenate([np.column_stack([slopes, biases]).ravel(), network[first.size :]])

@@ -10,16 +10,30 @@ from sklearn.utils.validation import check_is_fitted
 
 from splitvote.schema import COLUMNS, CONTEXT_COLUMNS, FEATURES
 
-#: The code of a missing value. Other values get codes from 1 to `MOST_CODES`.
+#: The code of a missing value or an unknown word. Other values get codes from 1 to `MOST_CODES`.
 MISSING, MOST_CODES = 0, 254
+
+#: Text that may hold an IPv4 or IPv6 address. Models leave the lake, and addresses must not.
+ADDRESS = r"\d\.\d+\.\d+\.\d|:.*:"
 
 
 class RecordEncoder(BaseEstimator):
-    """Give each value of the features and context columns a code that fits in a byte."""
+    """Give each value of the features and context columns a code that fits in a byte.
+
+    Numbers are binned by quantile. The commonest words of a text column are numbered by their
+    share of attacks, so that one split can part the harmless ones from the rest.
+    """
+
+    @staticmethod
+    def usable_columns(records: pd.DataFrame) -> pd.DataFrame:
+        """Return the features and context columns of the records, and nothing else."""
+        if missing := [name for name in FEATURES if name not in records]:
+            raise ValueError(f"The records lack these features: {', '.join(missing)}.")
+        return records[[name for name in (*FEATURES, *CONTEXT_COLUMNS) if name in records]]
 
     def fit(self, records: pd.DataFrame, is_attack: ArrayLike) -> Self:
         """Learn the codes of the columns that hold any value."""
-        _require_features(records)
+        records = self.usable_columns(records)
         attacks = np.asarray(is_attack, np.float64)
         context = [c for c in CONTEXT_COLUMNS if c in records and records[c].notna().any()]
         self.columns_ = [*FEATURES, *context]
@@ -34,7 +48,7 @@ class RecordEncoder(BaseEstimator):
     def transform(self, records: pd.DataFrame) -> np.ndarray:
         """Return the codes, a row for each record and a column for each of `columns_`."""
         check_is_fitted(self)
-        _require_features(records)
+        records = self.usable_columns(records)
         codes = np.full((len(records), len(self.columns_)), MISSING, np.uint8, order="F")
         for position, name in enumerate(self.columns_):
             if name in records:
@@ -48,11 +62,6 @@ class RecordEncoder(BaseEstimator):
             return np.append(known + 1, MISSING)[index]
         values = _numbers(column)
         return np.where(np.isnan(values), MISSING, 1 + np.searchsorted(self.edges_[name], values))
-
-
-def _require_features(records: pd.DataFrame) -> None:
-    if missing := [name for name in FEATURES if name not in records]:
-        raise ValueError(f"The records lack these features: {', '.join(missing)}.")
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
@@ -70,5 +79,6 @@ def _edges(values: np.ndarray) -> np.ndarray:
 
 def _ranked_words(column: pd.Series, attacks: np.ndarray) -> np.ndarray:
     groups = pd.Series(attacks).groupby(column.astype("string").to_numpy()).agg(["size", "mean"])
+    groups = groups[~groups.index.astype(str).str.contains(ADDRESS)]
     common = groups.nlargest(MOST_CODES, "size")
     return common.sort_values("mean", kind="stable").index.to_numpy(str)
