@@ -21,7 +21,7 @@ from splitvote.settings.input import DecimalMark, InputSettings
 BatchKind = Literal["table", "zeek"]
 
 _NUMERIC = ("number", "integer")
-_EXPECTED = {"time": "a valid time", "boolean": "true or false"}
+_EXPECTED = {"time": "a time such as 2024-01-31T13:05:00Z", "boolean": "true or false"}
 _LONGEST_QUOTE = 2000
 
 
@@ -54,7 +54,7 @@ class _Builder:
     def __init__(self, kind: BatchKind, settings: InputSettings, timezone: str) -> None:
         self.kind = kind
         self.settings = settings
-        self.mark: DecimalMark | None = settings.decimal_mark
+        self.mark: DecimalMark | None = None
         self.times = TimeReader(timezone, settings.date_order, of_day=kind == "table")
         self.dateless: bool | None = None
         self.records: list[pa.Table] = []
@@ -66,7 +66,7 @@ class _Builder:
             # Zeek's times show the mark even where no connection has a duration.
             if self.kind == "zeek":
                 numeric.append(cells.columns["start_time"])
-            self.mark = find_decimal_mark(numeric, cells.rows)
+            self.mark = find_decimal_mark(numeric, cells.rows, self.settings.decimal_mark)
         self._set_aside(cells.broken, cells.reasons)
         columns = {"line": pa.array(cells.rows.numbers, pa.int64())}
         sound = np.ones(len(cells.rows), bool)

@@ -1,8 +1,7 @@
 """Splitting the lines of a delimited table into cells."""
 
-import csv
+import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +13,7 @@ from splitvote.readers.cells import Cells, cut_off
 from splitvote.readers.layout import Layout
 from splitvote.readers.lines import Lines, mask
 from splitvote.readers.names import candidates
+from splitvote.readers.quoting import unquoted
 from splitvote.schema import COLUMNS
 from splitvote.settings.input import InputSettings
 
@@ -21,11 +21,7 @@ _BLANK = r'^[\s\x{a0},;|"]*$'
 _COMMENT = r'^\s*"?#'
 #: What a spreadsheet writes in a cell that it cannot work out or fit: a bad row, not a comment.
 _CELL_ERROR = r'^"?(#N/A|#[A-Z/0]+[!?]|#+)"?[\t,;|]+[^\t,;|]'
-#: Words that a header of records or of labels has, and that few rows have.
-_WORDY = "rate|Rate|RATE|(?i:^\\W*(row.?id|uid|label)\\b)"
-_QUOTED_ROWS_PER_BLOCK = 20_000
-#: ASCII's own field separator, which stands between cells once their quotes are off.
-_BETWEEN = "\x1f"
+_HAS_NUMBER = r"(^|[\s,;|\x1f])-?\d+([\s,;|.\x1f]|$)"
 
 
 def table_cells(
@@ -34,67 +30,15 @@ def table_cells(
     """The cells of a table's rows. Titles, headers, comments and empty rows are left out."""
     preamble = pa.array(layout.preamble, pa.string())
     body = (block.where(~mask(pc.is_in(block.text, preamble))) for block in blocks)
-    for lines, bare, delimiter in _unquoted(body, layout):
+    for lines, bare, delimiter in unquoted(body, layout):
         skipped = lines.matching(f"{_BLANK}|{_COMMENT}")
         if skipped.any():
             skipped &= ~lines.matching(_CELL_ERROR)
         if layout.preamble:
-            skipped |= _header_rows(bare, lines, delimiter, places, settings)
+            skipped |= _header_rows(Lines(bare, lines.numbers), delimiter, layout, places, settings)
         if skipped.any():
             lines, bare = lines.where(~skipped), bare.filter(~skipped)
         yield _pick(lines, bare, delimiter, len(layout.header), places)
-
-
-def _unquoted(blocks: Iterator[Lines], layout: Layout) -> Iterator[tuple[Lines, pa.Array, str]]:
-    """Rows as written, the same rows with no quoting, and the one character that splits those."""
-    delimiter = layout.delimiter
-    for block in blocks:
-        if layout.quoted and block.matching('"').any():
-            # A quoted cell may run over lines and blocks, so the rest goes row by row.
-            yield from _split_quoted(chain([block], blocks), delimiter)
-        elif delimiter == " ":
-            yield block, pc.replace_substring_regex(pc.utf8_trim(block.text, " "), " +", " "), " "
-        elif len(delimiter.encode()) > 1 or delimiter in "\0\r\n":
-            yield block, pc.replace_substring(block.text, delimiter, _BETWEEN), _BETWEEN
-        else:
-            yield block, block.text, delimiter
-
-
-def _split_quoted(blocks: Iterator[Lines], delimiter: str) -> Iterator[tuple[Lines, pa.Array, str]]:
-    taken: list[tuple[int, str]] = []
-    unfinished = None
-
-    def feed() -> Iterator[str]:
-        nonlocal unfinished
-        for block in blocks:
-            unfinished = block.unfinished
-            for number, line in zip(block.numbers.tolist(), block.text.to_pylist(), strict=True):
-                taken.append((number, line))
-                yield line
-
-    reader = csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True)
-    more = True
-    while more:
-        numbers, texts, joined = [], [], []
-        for _ in range(_QUOTED_ROWS_PER_BLOCK):
-            taken.clear()
-            try:
-                cells = next(reader)
-            except StopIteration:
-                more = False
-                break
-            except csv.Error:
-                if len(taken) > 1:
-                    raise InputError(
-                        f"a quote opens on line {taken[0][0]} and is not properly closed. "
-                        "Close or remove it; if the file is cut off, fetch it again."
-                    ) from None
-                cells = []
-            numbers.append(taken[0][0])
-            texts.append(" ".join(line for _, line in taken))
-            joined.append(_BETWEEN.join(cells))
-        lines = Lines(pa.array(texts, pa.string()), np.array(numbers, np.int64), unfinished)
-        yield lines, pa.array(joined, pa.string()), _BETWEEN
 
 
 def _pick(
@@ -119,7 +63,10 @@ def _pick(
         for column, place in places.items():
             if place == width - 1 and _ends_early(columns[column], column):
                 raise cut_off(int(rows.numbers[-1]))
-    wordings = {n: f"{n} fields where {width} belong" for n in np.unique(counts[~whole]).tolist()}
+    wordings = {
+        n: f"the wrong number of fields: {n}, not {width}"
+        for n in np.unique(counts[~whole]).tolist()
+    }
     return Cells(columns, rows, lines.where(~whole), [wordings[n] for n in counts[~whole].tolist()])
 
 
@@ -148,12 +95,16 @@ def _by_arrow(
 
 
 def _header_rows(
-    bare: pa.Array, lines: Lines, delimiter: str, places: dict[str, int], settings: InputSettings
+    lines: Lines, delimiter: str, layout: Layout, places: dict[str, int], settings: InputSettings
 ) -> np.ndarray:
     """Which rows are headers, as joined tables have. Each must put the columns where they were."""
     headers = np.zeros(len(lines), bool)
-    for row in np.flatnonzero(lines.matching(_WORDY)):
-        found = candidates(bare[row].as_py().split(delimiter), settings)
+    names = (re.sub("[^a-zA-Z0-9]+", ".*", layout.header[place]) for place in places.values())
+    # Two cheap tests leave next to no rows to be looked at one by one.
+    suspect = ~lines.matching(_HAS_NUMBER)
+    suspect[suspect.copy()] = lines.where(suspect).matching("(?i)" + "|".join(names))
+    for row in np.flatnonzero(suspect):
+        found = candidates(lines.text[row].as_py().split(delimiter), settings)
         if 2 * len(found.keys() & places.keys()) > len(places):
             if any(found.get(column, [None])[0] != place for column, place in places.items()):
                 raise InputError(
@@ -172,8 +123,8 @@ def _ends_early(values: pa.Array, column: str) -> bool:
         return False
     if column in ("protocol", "flag", "label"):
         return bool(mask(pc.starts_with(earlier, last)).any())
-    if COLUMNS[column].kind == "number":
-        # Kyoto writes every rate with two decimals, so a shorter one has lost some.
+    if COLUMNS[column].kind in ("number", "time") or column == "community_id":
+        # Where every other value has one length, as Kyoto's rates do, a shorter one has lost some.
         lengths = pc.unique(pc.binary_length(earlier)).to_pylist()
         if len(earlier) >= 10 and len(lengths) == 1:
             return bool(len(last) < lengths[0])

@@ -12,7 +12,7 @@ from splitvote.errors import InputError
 from splitvote.readers.batch import to_frame
 from splitvote.readers.formats import read_head
 from splitvote.readers.json_lines import Field, json_cells
-from splitvote.readers.lines import Lines, mask, read_lines
+from splitvote.readers.lines import NO_LINES, Lines, mask, read_lines
 from splitvote.readers.numbers import read_numbers
 from splitvote.readers.sources import Source
 from splitvote.readers.streams import check_eve_size, naming, open_bytes
@@ -68,8 +68,7 @@ class Eve:
 def read_eve(source: Source, settings: InputSettings, timezone: str = "UTC") -> Eve:
     """Read a Suricata log, which may still be growing. Times with no offset are in `timezone`."""
     times = TimeReader(timezone, settings.date_order)
-    nothing = Lines(pa.array([], _TEXT), np.empty(0, np.int64))
-    parts = [_events(nothing, times)]
+    parts = [_events(NO_LINES, times)]
     with naming(source), open_bytes(source) as stream:
         if read_head(source, settings).format not in ("eve", "empty"):
             raise InputError(
@@ -93,7 +92,7 @@ def _events(block: Lines, times: TimeReader) -> tuple[pa.Table, np.ndarray, int]
     micros = np.append(times.read(stamps)[0], parsed)
     timeless = np.isnan(micros)
 
-    is_alert = mask(pc.equal(read_text(cells.columns["event_type"], "event_type"), "alert"))
+    is_alert = mask(pc.equal(stripped(cells.columns["event_type"]), "alert"))
     alerts = _alerts(cells.where(is_alert & ~np.isnan(parsed)).columns, times)
     # A half-written last line is not damage: Suricata will finish it.
     broken = np.count_nonzero(cells.broken.numbers != block.unfinished)

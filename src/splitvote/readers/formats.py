@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, Literal
 
 from splitvote.errors import InputError
@@ -15,6 +16,9 @@ Format = Literal["empty", "parquet", "zeek", "json", "eve", "text"]
 
 _HEAD_CHARACTERS = 2**16
 _HEAD_LINES = 100
+#: The head is read before the size is checked, so endless blank lines must not hold it up.
+_HEAD_BLOCKS = 16
+_EVENT = '{"timestamp":"'
 _UNPACK = "Unpack it and give the folder."
 _SAVE_AS_CSV = "Save the sheet as CSV and give that."
 _UNSUPPORTED = {
@@ -55,17 +59,19 @@ def read_head(source: Source, settings: InputSettings) -> Head:
             if re.match(magic, start, re.DOTALL):
                 raise InputError(refusal)
         lines: list[str] = []
-        for block in read_lines(stream, settings, _HEAD_CHARACTERS):
+        blocks = read_lines(stream, settings, _HEAD_CHARACTERS)
+        for block in islice(blocks, _HEAD_BLOCKS):
             lines += block.where(block.matching(r"\S")).text[:_HEAD_LINES].to_pylist()
             if len(lines) >= _HEAD_LINES or sum(map(len, lines)) > _HEAD_CHARACTERS:
                 break
-    if not lines:
-        return Head("empty")
+        if not lines:
+            return Head("text", [""]) if next(blocks, None) else Head("empty")
     if any(re.match(r'"?#(separator |fields\W.*\bts\b|path\t)', line) for line in lines):
         return Head("zeek", lines)
     objects = [found for line in lines if (found := parse_object(line))]
     # A live log's only line may be half written.
-    started = not objects and re.match(r'\{"timestamp":"[^"]*("[^}]*)?$', lines[0])
+    started = not objects and len(lines[0]) > 1 and _EVENT.startswith(lines[0][: len(_EVENT)])
     if started or any("event_type" in found and "timestamp" in found for found in objects):
         return Head("eve", lines)
-    return Head("json" if objects else "text", lines, objects)
+    # A table may carry a line of JSON about itself.
+    return Head("json", lines, objects) if 4 * len(objects) > len(lines) else Head("text", lines)

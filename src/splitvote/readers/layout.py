@@ -105,9 +105,7 @@ def find_layout(head: Sequence[str], settings: InputSettings) -> Layout | None:
     check_width(width, settings)
     preamble = _lines_of(rows[: rows.index(data[0])])
     fields = Counter(len(row.cells) for row in data).most_common(1)[0][0]
-    if named and "row_id" in candidates(named.header, settings):
-        return named
-    if width <= len(settings.columns) <= fields:
+    if width <= len(settings.columns) <= fields and not (named and _contradicts(named, settings)):
         return Layout(delimiter, settings.columns, preamble)
     if named:
         return named
@@ -119,6 +117,15 @@ def find_layout(head: Sequence[str], settings: InputSettings) -> Layout | None:
         f"ambiguous which is which. List all {width} in order in input.columns{listed}, such as "
         f'columns = ["{IGNORED}", "count", "same_srv_rate", ...] with "{IGNORED}" for one that '
         "is not to be read; or map the header's names in input.column_names."
+    )
+
+
+def _contradicts(named: Layout, settings: InputSettings) -> bool:
+    """Whether a header's known names show that `input.columns` was meant for other files."""
+    listed = dict(enumerate(settings.columns))
+    return any(
+        listed.get(places[0]) not in (column, IGNORED)
+        for column, places in candidates(named.header, settings).items()
     )
 
 

@@ -16,6 +16,7 @@ MEGABYTE = 2**20
 DAMAGE = (
     OSError,
     EOFError,
+    OverflowError,
     UnicodeError,
     NotImplementedError,
     struct.error,

@@ -48,6 +48,9 @@ class Lines:
         return mask(pc.match_substring_regex(self.text, pattern))
 
 
+NO_LINES = Lines(pa.array([], pa.string()), np.empty(0, np.int64))
+
+
 def mask(truths: pa.Array) -> np.ndarray:
     """Arrow's booleans as NumPy's, with null as false."""
     return truths.fill_null(False).to_numpy(zero_copy_only=False)

@@ -22,8 +22,13 @@ def _matches(text: pa.Array, pattern: str) -> np.ndarray:
     return mask(pc.match_substring_regex(text, pattern))
 
 
-def find_decimal_mark(columns: Iterable[pa.Array], rows: Lines) -> DecimalMark | None:
-    """The mark that most numbers show. None if none has one; a refusal if it could be either."""
+def find_decimal_mark(
+    columns: Iterable[pa.Array], rows: Lines, stated: DecimalMark | None
+) -> DecimalMark | None:
+    """The mark that most numbers show, or None if none has one.
+
+    The stated mark only settles doubt, so that it cannot spoil the files that are not in doubt.
+    """
     texts = [column for column in columns if pa.types.is_string(column.type)]
     votes = dict.fromkeys(_OTHER, 0)
     for text in texts:
@@ -37,6 +42,8 @@ def find_decimal_mark(columns: Iterable[pa.Array], rows: Lines) -> DecimalMark |
         return max(votes, key=votes.__getitem__)
     for text in texts:
         if len(places := np.flatnonzero(_matches(text, _EITHER))):
+            if stated:
+                return stated
             raise InputError(
                 f"{text[places[0]].as_py().strip()} on line {rows.numbers[places[0]]} is "
                 "ambiguous: the mark may set off decimals or thousands. "

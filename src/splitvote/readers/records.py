@@ -21,7 +21,7 @@ from splitvote.settings.input import InputSettings
 
 #: What Zeek and Suricata keep beside their logs of connections and events.
 _SENSORS_OWN = re.compile(
-    r"^(?!conn[._]).*\.(log|pid|ya?ml|rules|config|cfg|zeek)(\b|$)|^(conn-summary|eve)\b",
+    r"^(?!.*conn[._]).*\.(log|pid|ya?ml|rules|config|cfg|zeek)(\b|$)|^(conn-summary|eve)\b",
     re.IGNORECASE,
 )
 
@@ -34,12 +34,16 @@ def read(source: Source, settings: InputSettings, timezone: str = "UTC") -> Batc
     """
     with naming(source), open_bytes(source) as stream:
         try:
-            kind, cells = _parse(source, read_head(source, settings), stream, settings)
+            head = read_head(source, settings)
+            kind, cells = _parse(source, head, stream, settings)
         except OtherKind:
             if source.named_outright:
                 raise
             return None
         check_size(source, settings)
+        if head.format == "json":
+            # JSON knows no other decimal mark.
+            settings = settings.model_copy(update={"decimal_mark": "."})
         return build_batch(kind, cells, settings, timezone)
 
 
@@ -60,11 +64,11 @@ def _parse(
     try:
         if (layout := find_layout(head.lines, settings)) is None:
             raise InputError(_why_no_table(head))
-        kind, places = _table_columns(layout.header, settings)
     except InputError:
         if not source.named_outright and _SENSORS_OWN.search(source.name):
             raise OtherKind("a sensor's own file") from None
         raise
+    kind, places = _table_columns(layout.header, settings)
     return kind, table_cells(blocks, layout, places, settings)
 
 

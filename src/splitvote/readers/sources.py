@@ -93,8 +93,11 @@ def _is_zip(path: Path) -> bool:
 
 
 def _members(path: Path, settings: InputSettings) -> list[str]:
-    with zipfile.ZipFile(path) as archive:
-        entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+    try:
+        with zipfile.ZipFile(path) as archive:
+            entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in "/\\"]
+    except ValueError as error:
+        raise zipfile.BadZipFile from error
     names = [entry.filename for entry in entries]
     if _WORKBOOK_MEMBERS.intersection(names):
         raise InputError("it is a workbook such as .xlsx. Save the sheet as CSV and give that.")

@@ -21,6 +21,8 @@ _SECOND = 10**6
 _DAY = 86_400 * _SECOND
 #: The year 2100. Up to it a float holds every microsecond, so NaN can stand for no time.
 _LATEST = 4_102_444_800 * _SECOND
+#: What a spreadsheet leaves of seconds since 1970: 1.70407E+09 is right only to a few hours.
+_ROUNDED = r"^\d[.,]\d{1,5}E\+"
 _WRITTEN = (
     r"(?i)^(?:(?P<date>.{6,30}?)[T ,_]+)?(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d(?:[.,]\d+)?))?[\s\x{202f}]*(?P<half>[AP]M)?\s*"
@@ -60,6 +62,7 @@ class TimeReader:
     def _from_text(self, text: pa.Array, mark: DecimalMark) -> np.ndarray:
         written = mask(pc.match_substring(text, ":"))
         micros = self._from_numbers(without(text, written), mark)
+        micros[mask(pc.match_substring_regex(text, _ROUNDED))] = np.nan
         if written.any():
             micros[written] = self._from_written(text.filter(written))
         return micros

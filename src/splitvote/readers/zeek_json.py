@@ -1,21 +1,25 @@
 """Zeek's conn log as JSON lines."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from splitvote.errors import InputError
 from splitvote.readers.cells import Cells
 from splitvote.readers.formats import OtherKind
 from splitvote.readers.json_lines import Field, json_cells, value_at
 from splitvote.readers.lines import Lines, mask
 from splitvote.readers.names import CONNECTIONS, ZEEK_FIELDS, candidates, locate
-from splitvote.schema import COLUMNS
+from splitvote.schema import COLUMNS, FEATURES
 from splitvote.settings.input import InputSettings
 
 #: Where a shipper merges Zeek's logs into one stream, this names each row's log.
 _LOG = "_path"
+_PARSERS = 2
 _USUAL_TYPES = {"text": pa.string(), "label": pa.string(), "boolean": pa.bool_()}
 _TYPES = {str: pa.string(), bool: pa.bool_(), int: pa.float64(), float: pa.float64()}
 
@@ -25,6 +29,8 @@ def json_fields(objects: Sequence[dict[str, Any]], settings: InputSettings) -> d
     paths = list(dict.fromkeys(path for found in objects for path in _paths(found)))
     names = [".".join(path).encode(errors="replace").decode() for path in paths]
     known = candidates(names, settings)
+    if known.keys() >= set(FEATURES):
+        raise InputError("it is a table of records in JSON. Save it as CSV or Parquet.")
     if "flag" not in known and not {"history", "orig_pkts"}.intersection(names):
         if "start_time" not in known:
             raise OtherKind("JSON, but not a Zeek log")
@@ -55,7 +61,17 @@ def _paths(found: dict[str, Any]) -> Iterator[tuple[str, ...]]:
 
 def zeek_json_cells(blocks: Iterable[Lines], fields: dict[str, Field]) -> Iterator[Cells]:
     """The cells of a JSON conn log."""
-    for block in blocks:
-        cells = json_cells(block, fields)
+    for cells in _parsed_ahead(blocks, fields):
         log = cells.columns.pop(_LOG).cast(pa.string())
         yield cells.where(mask(pc.starts_with(log, "conn").fill_null(True)))
+
+
+def _parsed_ahead(blocks: Iterable[Lines], fields: dict[str, Field]) -> Iterator[Cells]:
+    """Parsing is two thirds of the work and frees the interpreter, so it runs a little ahead."""
+    with ThreadPoolExecutor(_PARSERS) as pool:
+        waiting: deque[Future[Cells]] = deque()
+        for block in blocks:
+            waiting.append(pool.submit(json_cells, block, fields))
+            if len(waiting) > _PARSERS:
+                yield waiting.popleft().result()
+        yield from (parsed.result() for parsed in waiting)

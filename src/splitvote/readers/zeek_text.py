@@ -13,7 +13,7 @@ from splitvote.readers.cells import Cells
 from splitvote.readers.delimited import table_cells
 from splitvote.readers.formats import OtherKind
 from splitvote.readers.layout import Layout
-from splitvote.readers.lines import Lines
+from splitvote.readers.lines import NO_LINES, Lines
 from splitvote.readers.names import CONNECTIONS, is_conn_log, locate
 from splitvote.readers.text import without
 from splitvote.settings.input import InputSettings
@@ -82,11 +82,12 @@ def zeek_text_cells(
     blocks: Iterable[Lines], header: Header, settings: InputSettings
 ) -> Iterator[Cells]:
     """The cells of a conn log. Other kinds of log that are joined on to it are left out."""
+    # A quiet hour's log has no rows, and still has its columns.
+    yield from _cells(NO_LINES, header, settings)
     for block in blocks:
         start = 0
         for stop in (*np.flatnonzero(block.matching(_DIRECTIVE)).tolist(), len(block)):
-            # The last run is read even when empty, so that a log with no rows has its columns.
-            if (stop > start or stop == len(block)) and header.is_conn(settings):
+            if stop > start and header.is_conn(settings):
                 yield from _cells(block[start:stop], header, settings)
             if stop < len(block):
                 header = header.after(block.text[stop].as_py())

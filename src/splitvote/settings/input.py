@@ -28,7 +28,9 @@ class InputSettings(Section):
         default={}, description="What each of your own label values means"
     )
     date_order: DateOrder | None = Field(default=None, description="How to read 01-02-2024")
-    decimal_mark: DecimalMark | None = Field(default=None, description="How to read 1,234")
+    decimal_mark: DecimalMark | None = Field(
+        default=None, description="How to read 1,234 where nothing else shows it"
+    )
     max_file_mb: PositiveInt = Field(default=4096, description="A file's size on disk")
     max_expanded_mb: PositiveInt = Field(default=4096, description="A file's size, unpacked")
     max_archive_mb: PositiveInt = Field(default=32768, description="A whole zip archive, unpacked")
