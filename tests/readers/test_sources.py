@@ -104,11 +104,12 @@ def test_damaged_records_in_a_folder_are_not_passed_over(tmp_path, name):
             "max_expanded_mb",
             1,
         ),
+        (gzip.compress(DAY.encode() * 4000), "max_expansion", 2),
         (DAY, "max_lines", 2),
         (DAY + "x" * 500, "max_line_length", 200),
         (DAY, "max_columns", 23),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_input_past_a_limit_is_refused(tmp_path, content, setting, limit):
     with pytest.raises(InputError, match=rf"limit of {limit}\..*input\.{setting}"):

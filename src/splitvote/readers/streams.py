@@ -66,11 +66,15 @@ def first_bytes(stream: BinaryIO) -> bytes:
 
 def _blocks(source: Source, setting: str, settings: InputSettings) -> Iterator[bytes]:
     size = 0
+    # Small files pack unusually well, and can do no harm.
+    plausible = settings.max_expansion * max(source.path.stat().st_size, MEGABYTE // 4)
     with open_bytes(source) as stream:
         while block := stream.read(MEGABYTE):
             size += len(block)
             if size > getattr(settings, setting) * MEGABYTE:
                 raise past_limit("its size in MB, unpacked,", setting, settings)
+            if size > plausible:
+                raise past_limit("the factor by which it unpacks", "max_expansion", settings)
             yield block
 
 

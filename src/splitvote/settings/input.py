@@ -33,6 +33,7 @@ class InputSettings(Section):
     )
     max_file_mb: PositiveInt = Field(default=4096, description="A file's size on disk")
     max_expanded_mb: PositiveInt = Field(default=4096, description="A file's size, unpacked")
+    max_expansion: PositiveInt = Field(default=200, description="Unpacked size over packed size")
     max_archive_mb: PositiveInt = Field(default=32768, description="A whole zip archive, unpacked")
     max_eve_mb: PositiveInt = Field(default=32768, description="A Suricata log, unpacked")
     max_lines: PositiveInt = Field(default=20_000_000, description="The lines of one file")
