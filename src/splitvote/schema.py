@@ -23,8 +23,8 @@ class Column:
 
 
 def _count(name: str) -> Column:
-    # Up to here a float holds every whole number, so no count changes on its way to the lake.
-    return Column(name, "integer", 0, 2**53)
+    # The upper end is far above any real count. It is there to keep infinity out.
+    return Column(name, "number", 0, 2**53)
 
 
 def _rate(name: str) -> Column:
@@ -72,7 +72,7 @@ _ZEEK_ONLY = (
     Column("destination_is_local", "boolean"),
 )
 
-_PROVENANCE = (Column("row_id", "text"), Column("source_file", "text"), _count("line"))
+_PROVENANCE = (Column("row_id", "text"), Column("source_file", "text"), Column("line", "integer"))
 
 #: Every column of a stored record, by name, in stored order.
 COLUMNS = {column.name: column for column in (*_PROVENANCE, *_KYOTO, *_ZEEK_ONLY)}
