@@ -1,0 +1,1 @@
+"""The Great Expectations suites that every file must pass, and the code that runs them."""

@@ -1,0 +1,1 @@
+"""Getting files into the lake: screening, sorting into days, merging, and late labels."""
