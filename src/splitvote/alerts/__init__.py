@@ -1,0 +1,1 @@
+"""From verdicts to the day's alert: the allow-list, evidence, hosts, surges and the tier."""

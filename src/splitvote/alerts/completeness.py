@@ -1,0 +1,67 @@
+"""Telling a day that is only partly there, since missing rows make any day look calm."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from splitvote.lake import Lake
+from splitvote.results import Problem
+
+_LOOK_BACK_DAYS = 14
+_LEAST_DAYS = 3
+#: A day is short below this share of a quiet day, the lowest fifth, so that weekends pass.
+_SHORT = 0.4
+#: An empty hour counts as missing where this many rows were due, and were there on most days.
+_DUE_IN_AN_HOUR = 20
+
+
+def check_completeness(lake: Lake, day: date, times: pd.Series, timezone: str) -> list[Problem]:
+    """Compare the day's rows, given by their start times, with the days before it."""
+    earlier = [each for each in lake.records.days() if each < day][-_LOOK_BACK_DAYS:]
+    notes = [note for each in earlier if (note := lake.records.note(each))]
+    faults = []
+    if len(notes) >= _LEAST_DAYS:
+        quiet = np.quantile([note["rows"] for note in notes], 0.2)
+        if len(times) < _SHORT * quiet:
+            faults.append(f"it has {len(times):,} rows, where even a quiet day has {quiet:,.0f}")
+
+    counts = _by_hour(times, timezone)
+    missing = (counts == 0) & np.isin(np.arange(24), _hours_of(day, timezone))
+    if counts.any() and missing.any():
+        past = [_by_hour(_times(lake, each), timezone) for each in earlier]
+        due = (
+            np.quantile(past, 0.2, axis=0)
+            if len(past) >= _LEAST_DAYS
+            else np.median(counts[counts > 0])
+        )
+        hours = np.flatnonzero(missing & (due >= _DUE_IN_AN_HOUR))
+        if len(hours):
+            faults.append(f"it has no rows for {_ranges(hours)}")
+    if not faults:
+        return []
+    message = (
+        f"The day is incomplete: {' and '.join(faults)}. Its tier speaks only for the rows that "
+        "came. Check the sensor and the copy; late rows are scored when they arrive."
+    )
+    return [Problem(kind="incomplete", message=message)]
+
+
+def _times(lake: Lake, day: date) -> pd.Series:
+    return lake.records.read(day, ["start_time"])["start_time"].to_pandas()
+
+
+def _by_hour(times: pd.Series, timezone: str) -> np.ndarray:
+    return np.bincount(times.dropna().dt.tz_convert(timezone).dt.hour, minlength=24)
+
+
+def _hours_of(day: date, timezone: str) -> np.ndarray:
+    """The hours that the day has: one is skipped when the clocks go forward."""
+    around = pd.date_range(pd.Timestamp(day, tz="UTC") - pd.Timedelta(days=1), periods=72, freq="h")
+    local = around.tz_convert(timezone)
+    return local.hour[local.date == day].to_numpy()
+
+
+def _ranges(hours: np.ndarray) -> str:
+    runs = np.split(hours, np.flatnonzero(np.diff(hours) > 1) + 1)
+    return ", ".join(f"{run[0]:02}:00–{run[-1] + 1:02}:00" for run in runs)

@@ -1,0 +1,183 @@
+"""Comparing a day with the network's own past, in total and host by host."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import pandas as pd
+
+from splitvote.alerts import surge
+from splitvote.alerts.allow_list import allowed_rows
+from splitvote.alerts.hosts import count_by_host, is_flagged, rank_and_describe
+from splitvote.cores import workers
+from splitvote.detector import INPUTS, Detector
+from splitvote.night.context import Night
+from splitvote.night.scoring import count_signals
+from splitvote.privacy import pseudonym
+from splitvote.results import Detection, Outcome, Surge
+
+_TOTALS = {
+    "conflicts": "conflicts",
+    "blind_spots": "blind spots",
+    "agreed_attacks": "connections that all models call attacks",
+}
+_NAMED_HOSTS = 3
+
+
+@dataclass(frozen=True)
+class _Finding:
+    name: str
+    strength: float
+    words: str
+
+
+def compare_with_past(
+    night: Night,
+    day: date,
+    detector: Detector,
+    detection: Detection,
+    records: pd.DataFrame,
+    verdicts: pd.DataFrame,
+) -> tuple[Surge, pd.DataFrame]:
+    """The day's surge, and its hosts in the order to look at them."""
+    past = _Past(night, day, detector)
+    hosts = past.with_usual(count_by_host(records, verdicts, night.settings.own_networks))
+    days = len(past.days)
+    if days < surge.LEAST_BASELINE_DAYS:
+        message = (
+            f"There is too little history to look for surges: {days} of the "
+            f"{surge.LEAST_BASELINE_DAYS} whole days that it takes."
+        )
+        result = Surge(tier=None, message=message, history_days=days)
+        return result, rank_and_describe(hosts, records, verdicts)
+
+    by_host, totals = past.host_surges(hosts, detection.scored), past.total_surges(detection)
+    hosts["surge"] = hosts.index.isin([each.name for each in by_host])
+    words = [each.words for each in (*by_host[:_NAMED_HOSTS], *totals)]
+    if len(by_host) > _NAMED_HOSTS:
+        words.append(f"In all, {len(by_host)} hosts surged.")
+    strength = max((each.strength for each in (*by_host, *totals)), default=0)
+    result = Surge(
+        tier=surge.surge_tier(strength, night.settings.scale).id,
+        message=" ".join(words) or f"Nothing is far above the usual of the last {days} days.",
+        history_days=days,
+        totals=[each.name for each in totals],
+        hosts=[pseudonym(each.name, night.key) for each in by_host],
+    )
+    return result, rank_and_describe(hosts, records, verdicts)
+
+
+class _Past:
+    """The recent whole days. What surged on one is left out, so an outbreak never becomes usual."""
+
+    def __init__(self, night: Night, day: date, detector: Detector) -> None:
+        self._night, self._day, self._detector = night, day, detector
+        recent = (day - timedelta(days=back) for back in range(surge.BASELINE_DAYS, 0, -1))
+        outcomes = ((each, night.outcomes.get(each)) for each in recent)
+        self.days = {each: outcome for each, outcome in outcomes if outcome and _is_whole(outcome)}
+        stored = ((each, night.host_counts(each)) for each in self.days)
+        self._hosts = {each: table.set_index("host") for each, table in stored if table is not None}
+
+    def _history(self, column: str, hosts: pd.Index) -> pd.DataFrame:
+        """A count of each host on each day, and NaN where the host surged."""
+        columns = {
+            day: table[column].mask(table["surge"]).reindex(hosts, fill_value=0)
+            for day, table in self._hosts.items()
+        }
+        return pd.DataFrame(columns, index=hosts, dtype=float)
+
+    def with_usual(self, hosts: pd.DataFrame) -> pd.DataFrame:
+        flagged = self._history("flagged", hosts.index)
+        return hosts.assign(
+            usual_flagged=surge.usual(flagged, self._day),
+            usual_rows=surge.usual(self._history("rows", hosts.index), self._day),
+            recurring=flagged.ne(0).any(axis=1),
+            surge=False,
+        )
+
+    def host_surges(self, hosts: pd.DataFrame, scored: int) -> list[_Finding]:
+        """The network's own hosts that surge. Strangers come and go, and count in the totals."""
+        own = hosts[hosts["own"]]
+        known = {host for table in self._hosts.values() for host in table.index[table["own"]]}
+        bar = surge.host_bar(self._history("flagged", pd.Index(sorted(known))), scored)
+        suspects = own[surge.host_strength(own["flagged"], own["usual_flagged"], bar) >= 1]
+        if suspects.empty:
+            return []
+        expected = pd.concat(
+            [suspects["usual_flagged"], self._as_seen_today(suspects.index)], axis=1
+        ).max(axis=1)
+        strengths = surge.host_strength(suspects["flagged"], expected, bar)
+        return [
+            _Finding(
+                host,
+                strength,
+                f"The network's own {pseudonym(host, self._night.key)} made "
+                f"{suspects.at[host, 'flagged']:,} suspicious connections, against its usual "
+                f"{expected[host]:,.0f}.",
+            )
+            for host, strength in strengths[strengths >= 1].sort_values(ascending=False).items()
+        ]
+
+    def _as_seen_today(self, hosts: pd.Index) -> pd.Series:
+        """What today's detector makes of the hosts' earlier days.
+
+        A new version may flag what a host has always done. That is a change in the model and not
+        in the network, and it shows on the earlier days too.
+        """
+        seen = self._history("flagged", hosts)
+        days = self._reference_days(list(seen.columns))
+        for day in days:
+            records, verdicts = self._score_again(day, hosts)
+            counts = is_flagged(verdicts).groupby(records["source_ip"]).sum()
+            seen[day] = counts.reindex(hosts, fill_value=0).where(seen[day].notna())
+        return seen[days].max(axis=1)
+
+    def total_surges(self, detection: Detection) -> list[_Finding]:
+        found = []
+        for name, words in _TOTALS.items():
+            calm = {
+                day: (getattr(outcome.detection, name), outcome.detection.scored)
+                for day, outcome in self.days.items()
+                if outcome.detection and not (outcome.surge and name in outcome.surge.totals)
+            }
+            if len(calm) < surge.LEAST_BASELINE_DAYS:
+                continue
+            count = getattr(detection, name)
+            strength = _total_strength(count, detection.scored, list(calm.values()))
+            for day in self._reference_days(list(calm)):
+                if strength >= 1 and len(verdicts := self._score_again(day)[1]):
+                    again = [(count_signals(verdicts)[name], len(verdicts))]
+                    strength = min(strength, _total_strength(count, detection.scored, again))
+            if strength >= 1:
+                usual = pd.Series([counts[0] for counts in calm.values()]).median()
+                sentence = f"There were {count:,} {words}, against the usual {usual:,.0f}."
+                found.append(_Finding(name, strength, sentence))
+        return found
+
+    def _reference_days(self, days: list[date]) -> list[date]:
+        """The newest stored day of the same kind as this one, and the newest of its weekday."""
+        stored = [day for day in days if day in self._night.lake.records]
+        like = [day for day in stored if (day.weekday() >= 5) == (self._day.weekday() >= 5)]
+        same = [day for day in stored if day.weekday() == self._day.weekday()]
+        return sorted({*(like or stored)[-1:], *same[-1:]})
+
+    def _score_again(
+        self, day: date, hosts: pd.Index | None = None
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        settings = self._night.settings
+        columns = [*INPUTS, "source_ip", "destination_ip"]
+        records = self._night.lake.records.read(day, columns).to_pandas()
+        if hosts is not None:
+            records = records[records["source_ip"].isin(hosts)]
+        records = records[~allowed_rows(records, settings.allow, self._day)]
+        return records, self._detector.predict(records, workers(settings))
+
+
+def _total_strength(count: int, scored: int, past: list[tuple[int, int]]) -> float:
+    return surge.total_strength(count, scored, pd.DataFrame(past, columns=["count", "scored"]))
+
+
+def _is_whole(outcome: Outcome) -> bool:
+    """Whether all of a day came, and all of it was scored."""
+    detection = outcome.detection
+    is_scored = outcome.alert and detection and detection.trained_to != outcome.day
+    return bool(is_scored and not outcome.incomplete)
