@@ -1,0 +1,95 @@
+"""What all flows share: how they are declared, and the shift in which they work."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, ParamSpec, TypeVar
+
+import prefect
+
+from splitvote.clock import today
+from splitvote.explain import explain
+from splitvote.home import Home
+from splitvote.lake import Lake
+from splitvote.notify.announcer import Announcer
+from splitvote.privacy import scrub
+from splitvote.results import Outcome, Problem
+from splitvote.tasks import upkeep
+from splitvote.tasks.base import guarded
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class _Flow(prefect.Flow):
+    def serialize_parameters(self, parameters: dict[str, Any]) -> dict[str, Any]:
+        """Prefect keeps a copy of the parameters, and a file may be named after a host."""
+        return json.loads(scrub(json.dumps(super().serialize_parameters(parameters))))
+
+
+def flow(function: Callable[P, R]) -> prefect.Flow[P, R]:
+    return _Flow(guarded(function), name=f"splitvote-{function.__name__}", persist_result=False)
+
+
+@dataclass
+class Shift:
+    """One stretch of work under the home's lock. Subflows share their caller's."""
+
+    home: Home
+    now: datetime
+    announcer: Announcer
+    uses_mlflow: bool = False
+
+    def need_mlflow(self) -> None:
+        """Call before the first use of MLflow. Ingestion alone does without it."""
+        if not self.uses_mlflow:
+            upkeep.recover(self.home)
+            self.uses_mlflow = True
+
+    def repeat(self, outcome: Outcome) -> Outcome:
+        """Pass on a stored outcome. Those who never heard of it do now, if the user says so."""
+        if self.announcer.notify:
+            self.announcer.outcome(outcome)
+        return outcome
+
+    def catch_up(self) -> None:
+        self.announcer = replace(self.announcer, catching_up=True)
+
+
+_current: ContextVar[Shift | None] = ContextVar("shift", default=None)
+
+
+@contextmanager
+def shift(home: str | None, seed: int | None = None, notify: bool | None = None) -> Iterator[Shift]:
+    """Take the home, waiting for it if need be. However the work ends, people are told."""
+    if current := _current.get():
+        yield current
+        return
+    opened = Home.open(home, seed)
+    with opened.lock(wait=True):
+        now = datetime.now(UTC)  # The one place where a run reads the date.
+        current = Shift(opened, now, Announcer(opened, today(now, opened.settings), notify))
+        token = _current.set(current)
+        try:
+            Lake(opened.lake_url).claim(opened.id)
+            yield current
+            if current.uses_mlflow:
+                upkeep.update_front_page(opened)
+        except Exception as error:
+            explained = explain(error)
+            with suppress(OSError):  # With a full disk, the missing heartbeat is the alert.
+                problem = Problem(kind="run_failed", message=str(explained))
+                current.announcer.problem(current.announcer.today, problem)
+                _deliver(current)
+            raise explained from None
+        finally:
+            _current.reset(token)
+        _deliver(current)
+
+
+def _deliver(current: Shift) -> None:
+    if current.announcer.notify is not False:
+        upkeep.deliver(current.home)

@@ -1,0 +1,52 @@
+"""Ingestion: files are read, validated and published in the lake."""
+
+from datetime import date
+from itertools import groupby
+from pathlib import Path
+
+from splitvote.flows.base import flow, shift
+from splitvote.intake.inbox import Inbox
+from splitvote.intake.listing import day_for, list_sources, nothing_in, records_and_labels
+from splitvote.intake.parts import Part
+from splitvote.results import Handled, Problem
+from splitvote.tasks.ingestion import screen_file, store_day, store_labels
+
+
+@flow
+def ingest(
+    paths: list[Path] | None = None,
+    day: date | None = None,
+    home: str | None = None,
+    replace: bool = False,
+    append: bool = False,
+    notify: bool | None = None,
+) -> Handled:
+    """Store the files, or else the inbox's new ones. `day` is for tables that do not say theirs."""
+    with shift(home, notify=notify) as work:
+        settings = work.home.settings
+        append = append or settings.ingest.append
+        inbox = Inbox(work.home, replace=replace, append=append)
+        sources, missing = list_sources(paths, settings) if paths else (inbox.new_sources(), [])
+        handled = Handled(files=missing)
+
+        records, labels = records_and_labels(sources, settings)
+        parts: list[Part] = []
+        for source in records:
+            file, found = screen_file(work.home, source, day_for(source, day, len(records)))
+            handled.files += [file] if file else []
+            parts += found
+        parts.sort(key=lambda part: part.day)
+        for each, group in groupby(parts, key=lambda part: part.day):
+            handled.reject(store_day(work.home, each, list(group), replace, append))
+        handled.labels = [store_labels(work.home, source) for source in labels]
+
+        if paths and handled == Handled():
+            handled.files.append(nothing_in(paths))
+        for rejected in handled.rejected:
+            problem = Problem(kind="rejected_file", message=str(rejected.message))
+            # A file in the inbox came just now, whatever day it is about.
+            work.announcer.problem(max(rejected.days, default=None) if paths else None, problem)
+        if not paths:
+            shown = {rejected.file for rejected in handled.rejected}
+            inbox.done(refused={source.path for source in sources if source.shown in shown})
+        return handled

@@ -1,0 +1,49 @@
+"""`demo`: a synthetic week in a home of its own."""
+
+import os
+import shlex
+import tempfile
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import typer
+
+from splitvote import NO_TELEMETRY
+from splitvote.cli.days import exit_code, show
+from splitvote.cli.session import working
+from splitvote.cli.terminal import err, out, say
+from splitvote.errors import InputError
+from splitvote.home import Home
+from splitvote.settings import PREFIX
+from splitvote.synthetic import write_honeypot_week
+
+
+def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None) -> None:
+    # Synthetic days must never reach the user's real servers, lake or pagers.
+    for name in list(os.environ):
+        if (
+            name.upper().startswith((PREFIX, "MLFLOW_", "PREFECT_", "OTEL_"))
+            and name not in NO_TELEMETRY
+        ):
+            del os.environ[name]
+    home = Home.open(path or tempfile.mkdtemp(prefix="splitvote-demo-"), seed)
+    first_day = home.recall("demo")
+    if first_day is None and home.root.exists() and any(home.root.iterdir()):
+        raise InputError(f"{home.root} is not empty. The demo needs a home of its own.")
+    tier = home.settings.scale.find(fail_on) if fail_on else None
+
+    with working(home, wait=False) as flows:
+        first_day = first_day or str(datetime.now(UTC).date() - timedelta(days=7))
+        home.remember("demo", first_day)
+        folder = home.root / "synthetic"
+        folder.mkdir(exist_ok=True)
+        write_honeypot_week(folder, datetime.fromisoformat(first_day).date(), home.settings.seed)
+        handled = flows.daily([folder], home=str(home.root), seed=seed, notify=False)
+    show(handled, home.settings.scale, as_json)
+    where = f"--home {shlex.quote(str(home.root))}"
+    say(
+        f"\nThese days are synthetic. To see their reports:\n  splitvote ui {where}",
+        "",
+        err if as_json else out,
+    )
+    raise typer.Exit(exit_code(handled, home.settings.scale, tier))
