@@ -3,7 +3,7 @@
 import os
 import shlex
 import tempfile
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import typer
@@ -15,7 +15,9 @@ from splitvote.cli.terminal import err, out, say
 from splitvote.errors import InputError
 from splitvote.home import Home
 from splitvote.settings import PREFIX
-from splitvote.synthetic import write_honeypot_week
+from splitvote.synthetic import Outbreak, write_office_day
+
+_ROWS = 20_000
 
 
 def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None) -> None:
@@ -36,14 +38,24 @@ def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None
         first_day = first_day or str(datetime.now(UTC).date() - timedelta(days=7))
         home.remember("demo", first_day)
         folder = home.root / "synthetic"
-        folder.mkdir(exist_ok=True)
-        write_honeypot_week(folder, datetime.fromisoformat(first_day).date(), home.settings.seed)
+        _write_week(folder, date.fromisoformat(first_day), home.settings.seed)
         handled = flows.daily([folder], home=str(home.root), seed=seed, notify=False)
     show(handled, home.settings.scale, as_json)
     where = f"--home {shlex.quote(str(home.root))}"
+    advice = (
+        "\nThis is a synthetic office, with Suricata's alerts for labels. On the last day one of "
+        f"its machines is taken over.\n  splitvote ui {where}      the reports\n"
+        f"  splitvote hosts {where}   the machines to look at"
+    )
     say(
-        f"\nThese days are synthetic. To see their reports:\n  splitvote ui {where}",
+        advice,
         "",
         err if as_json else out,
     )
     raise typer.Exit(exit_code(handled, home.settings.scale, tier))
+
+
+def _write_week(folder: Path, first_day: date, seed: int) -> None:
+    for offset in range(7):
+        outbreak = Outbreak("worm_scan", share=0.01, alarmed=False) if offset == 6 else None
+        write_office_day(folder, first_day + timedelta(days=offset), seed, _ROWS, outbreak)

@@ -1,0 +1,55 @@
+"""Fixtures, and the isolation of every test from the servers and home of whoever runs it."""
+
+import os
+import tempfile
+
+import pytest
+
+from support.command import OUTSIDE, splitvote
+
+for _name in [name for name in os.environ if name.startswith(OUTSIDE)]:
+    del os.environ[_name]
+# Prefect reads these when it is first imported, which test modules do.
+_scratch = tempfile.TemporaryDirectory(prefix="splitvote-tests-")
+os.environ.update(
+    PREFECT_HOME=f"{_scratch.name}/prefect",
+    PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL="CRITICAL",
+    PREFECT_API_BLOCKS_REGISTER_ON_START="false",
+    SPLITVOTE_HOME=f"{_scratch.name}/home",
+)
+
+from splitvote.home import Home  # noqa: E402
+
+
+def pytest_unconfigure():
+    _scratch.cleanup()
+
+
+@pytest.fixture
+def home(tmp_path):
+    """An empty home with default settings."""
+    return Home.open(tmp_path / "home")
+
+
+@pytest.fixture(scope="session")
+def week(tmp_path_factory):
+    """The home that `splitvote demo` leaves: a synthetic office week with an outbreak at its end.
+
+    Tests share it, so they must not change it. The environment names servers that are not there,
+    which the demo must leave alone.
+    """
+    root = tmp_path_factory.mktemp("week") / "home"
+    nowhere = "http://127.0.0.1:9"
+    splitvote("demo", "--home", root, PREFECT_API_URL=nowhere, MLFLOW_TRACKING_URI=nowhere)
+    return Home.open(root)
+
+
+@pytest.fixture(scope="session")
+def flows():
+    """`splitvote.flows` in this process, on a real Prefect server that all such tests share."""
+    from prefect.testing.utilities import prefect_test_harness
+
+    from splitvote import flows
+
+    with prefect_test_harness(server_startup_timeout=180):
+        yield flows
