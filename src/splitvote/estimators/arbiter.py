@@ -17,6 +17,10 @@ from splitvote.schema import FEATURES
 
 #: Attacks are rare, and the false-alarm budget binds, below this share of the training rows.
 RARE = 0.25
+#: Where attacks are common, a false alarm counts as two misses.
+USUAL_THRESHOLD = 2 / 3
+#: With fewer distinct rows of a class, large trees would learn them by heart.
+MANY_EXAMPLES = 500
 #: A row's weight halves with each such share of the history that is newer, down to a floor.
 HALF_LIFE, LASTING_WEIGHT = 0.15, 0.05
 #: The rarer class is weighted up by the ratio of the classes to this power.
@@ -36,7 +40,7 @@ class Arbiter(ClassifierMixin, BaseEstimator):
     ----------
     false_alarm_budget : the largest share of normal rows that may be called attacks, as measured
         on held-out training rows. It binds only where attacks are rare. Elsewhere normal rows are
-        too few for false alarms to swamp anyone, and the threshold is 0.5.
+        too few for false alarms to swamp anyone, and the threshold is 2/3.
     random_state : the seed of every draw of rows and columns.
     max_class_rows : a class with more rows is thinned to this many, which are weighted up to match.
 
@@ -77,7 +81,7 @@ class Arbiter(ClassifierMixin, BaseEstimator):
         weights /= weights.mean()
         self.trees_ = _boost(codes, labels, weights, random)
 
-        self.threshold_ = 0.5
+        self.threshold_ = USUAL_THRESHOLD
         # With one row of a class, holding it out would leave nothing to learn the class from.
         if sizes[1] < RARE * sizes.sum() and np.bincount(labels).min() > 1:
             held, scores = _held_out_scores(codes, labels, weights, random)
@@ -131,13 +135,15 @@ def _boost(
         np.concatenate([weights, weights[again]]),
     )
     trees = HistGradientBoostingClassifier(
-        max_leaf_nodes=15,
+        max_leaf_nodes=31 if np.bincount(labels).min() >= MANY_EXAMPLES else 15,
         min_samples_leaf=5,
-        max_features=0.3,
-        l2_regularization=5.0,
+        max_features=0.5,
+        l2_regularization=2.0,
         early_stopping=False,
         random_state=int(random.integers(2**31)),
     )
+    # scikit-learn cannot bin a column of nothing but gaps. A constant is never split on either.
+    rows[:, (rows == MISSING).all(axis=0)] = MISSING + 1
     return trees.fit(_with_gaps(rows), labels, sample_weight=weights)
 
 
@@ -157,7 +163,7 @@ def _held_out_scores(
     # Neighbours in time are near copies, so holding out single rows would flatter the trees.
     fold = np.empty(len(labels), np.intp)
     for label in (0, 1):
-        size = np.count_nonzero(labels == label)
+        size = int(np.count_nonzero(labels == label))
         fold[labels == label] = np.arange(size) * min(RUNS, size) // size % FOLDS
     scores = np.full(len(labels), np.nan)
     for number in np.unique(fold):

@@ -71,7 +71,8 @@ def find_basis(
     random: np.random.Generator,
 ) -> Basis:
     """Add landmarks by pivoted Cholesky until the residual or the rank reaches its limit."""
-    landmarks, whitener = rows[:0], np.empty((0, 0))
+    landmarks = rows[:0]
+    whitener: np.ndarray = np.empty((0, 0))
     factor = np.zeros((max_rank, max_rank))
     while True:
         drawn, counts = np.unique(

@@ -30,7 +30,7 @@ def as_inputs(rows: np.ndarray, dtype: type = np.float64) -> np.ndarray:
 def forward(network: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Return the values of the hidden nodes and of the output node."""
     first, second, bias = _layers(network, inputs)
-    hidden = np.tanh(first @ inputs)
+    hidden = _tanh_in_place(first @ inputs)
     return hidden, np.tanh(second @ hidden + bias)
 
 
@@ -45,6 +45,17 @@ def jacobian(network: np.ndarray, inputs: np.ndarray, scale: np.ndarray) -> np.n
     np.multiply(hidden, at_output, out=result[first.size : -1])
     result[-1] = at_output
     return result
+
+
+def _tanh_in_place(values: np.ndarray) -> np.ndarray:
+    # Most of training is spent here, and NumPy's exp is twice as fast as its tanh.
+    values *= 2
+    with np.errstate(over="ignore", under="ignore"):
+        np.exp(values, out=values)
+        values += 1
+        np.divide(-2, values, out=values)
+    values += 1
+    return values
 
 
 def _layers(network: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -118,10 +129,12 @@ def descend(
     *,
     decay: float = 0.0,
     damping: float = FIRST_DAMPING,
+    easing: float = 0.1,
     sampler: np.random.Generator | None = None,
 ) -> Iterator[np.ndarray]:
     """Yield the network after each step, until no damping gives a lower loss.
 
+    The damping is multiplied by `easing` after a gain, and by 10 after a failed try.
     With a `sampler`, each step estimates the curvature from the rows that add most to it. The
     gradient and the loss always come from every row, so the minima stay where they are.
     """
@@ -142,7 +155,7 @@ def descend(
             damping *= 10
             if damping > MOST_DAMPING:
                 return
-        network, fit, damping = trial, trial_fit, max(damping / 10, LEAST_DAMPING)
+        network, fit, damping = trial, trial_fit, max(damping * easing, LEAST_DAMPING)
         yield network
 
 

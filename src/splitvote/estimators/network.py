@@ -11,13 +11,16 @@ from splitvote.estimators.levenberg_marquardt import Examples, as_inputs, descen
 from splitvote.estimators.zscore_scaler import ZScoreScaler
 
 HIDDEN_NODES = 9
-LARGEST_FIRST_WEIGHT = 0.5
 
 # The papers' single start, by MATLAB's defaults.
 VALIDATION_SHARE, PATIENCE, MOST_STEPS = 0.15, 6, 1000
+# First weights lie within these. Members that start almost linear end up more alike.
+SINGLE_REACH, MEMBER_REACH = 0.5, 0.12
 
 # A committee's members. Their decay is 1 from 10,000 rows up, and less where it would drown fewer.
 MEMBER_STEPS, MEMBER_DAMPING, FULL_DECAY_ROWS = 40, 100.0, 10_000
+# Easing the damping tenfold makes every second try fail, and a try costs a pass over all the rows.
+MEMBER_EASING = 0.3
 
 
 class NetworkClassifier(ScoringClassifier):
@@ -44,11 +47,11 @@ class NetworkClassifier(ScoringClassifier):
             raise ValueError(f"starts must be at least 1, got {self.starts}.")
         random = np.random.default_rng(self.random_state)
         shape = self.starts, HIDDEN_NODES * (rows.shape[1] + 2) + 1
-        firsts = random.uniform(-LARGEST_FIRST_WEIGHT, LARGEST_FIRST_WEIGHT, shape)
+        firsts = random.uniform(-1, 1, shape)
         if self.starts == 1:
-            self.networks_ = _stop_early(firsts[0], rows, weights, random)[None]
+            self.networks_ = _stop_early(SINGLE_REACH * firsts[0], rows, weights, random)[None]
         else:
-            self.networks_ = _committee(firsts, rows, weights, random)
+            self.networks_ = _committee(MEMBER_REACH * firsts, rows, weights, random)
 
     def _attack_score(self, rows: np.ndarray) -> np.ndarray:
         total = np.zeros(len(rows))
@@ -86,7 +89,14 @@ def _committee(
     decay = min(1.0, weights.sum() / FULL_DECAY_ROWS)
     networks = np.empty_like(firsts)
     for member, first in enumerate(firsts):
-        steps = descend(first, examples, decay=decay, damping=MEMBER_DAMPING, sampler=random)
+        steps = descend(
+            first,
+            examples,
+            decay=decay,
+            damping=MEMBER_DAMPING,
+            easing=MEMBER_EASING,
+            sampler=random,
+        )
         last = deque(islice(steps, MEMBER_STEPS), maxlen=1)
         networks[member] = _absorb(standard, last[0] if last else first)
     return networks

@@ -21,8 +21,11 @@ MAX_RANK = 1500
 MOST_IN_DOUBT = 1e-3
 #: Below this, the distances from the basis are mostly rounding error.
 FINEST_TOLERANCE = 1e-5
-#: How far above its minimum the objective may end, as a share of it.
-GAP, ROUGH_GAP = 1e-4, 0.05
+#: How far above its minimum the objective may end, as a share of ‖w‖²/2. Where the classes overlap,
+#: most of the objective is loss that no w can avoid, so a share of all of it would be too lax.
+GAP = 1e-3
+#: The coarsest and finest precision, as a share of the objective, that the means are solved to.
+COARSEST, FINEST = 0.05, 1e-9
 
 
 class GaussianSVM(BinaryClassifier):
@@ -113,7 +116,7 @@ def _solve_in_groups(
     nearest = np.concatenate([block.argmax(axis=1) for _, block in exponents])
     group = _renumber(2 * nearest + (signs > 0))
     means = _mean_features(basis, rows, costs, group)
-    precision = ROUGH_GAP
+    precision = COARSEST
     while True:
         group_costs = np.bincount(group, costs)
         group_signs = np.sign(np.bincount(group, signs))
@@ -125,11 +128,11 @@ def _solve_in_groups(
         losses = np.bincount(group, costs * np.maximum(shortfall, 0))
         hidden = losses - np.maximum(np.bincount(group, costs * shortfall), 0)
         objective = slopes @ slopes / 2 + losses.sum()
-        allowed = GAP * objective
-        if hidden.sum() <= allowed and precision <= GAP:
+        allowed = max(GAP * slopes @ slopes / 2, 10 * FINEST * objective)
+        if hidden.sum() <= allowed and precision * objective <= allowed:
             return coef, intercept, margins
         # While the groups hide much of the loss, solving for them precisely is wasted.
-        precision = np.clip(hidden.sum() / objective / 50, GAP / 10, ROUGH_GAP)
+        precision = min(max(hidden.sum() / 50, allowed / 10) / objective, COARSEST)
 
         whole = hidden <= allowed / len(hidden)
         moved = ~whole[group]
