@@ -1,6 +1,7 @@
 """Training: the grid fans out, and its pair is registered with the arbiter as one detector."""
 
 import logging
+from contextlib import AbstractContextManager
 from datetime import date
 
 from prefect.futures import PrefectFuture
@@ -8,13 +9,13 @@ from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from splitvote.cores import one_thread, workers
 from splitvote.errors import Failure
+from splitvote.extras import require
 from splitvote.flows.base import flow, shift
 from splitvote.home import Home
 from splitvote.night.fitting import Fitted, Job, cells_of
 from splitvote.night.planning import Plan
 from splitvote.outcomes import Outcomes
 from splitvote.results import Outcome, Problem
-from splitvote.settings import Settings
 from splitvote.tasks.training import failed_cell, fit_arbiter, fit_cell, plan_day, register
 
 log = logging.getLogger(__name__)
@@ -45,22 +46,30 @@ def _run_grid(home: Home, plan: Plan) -> Outcome:
     job = Job(home.lake_url, plan.split, settings.seed, settings.training)
     names = cells_of(settings.training)
     log.info("%s: training %d cells on %s rows", plan.day, len(names), f"{plan.split.train_rows:,}")
-    with one_thread(), _task_runner(settings) as runner:
+    with one_thread(), _task_runner(home) as runner:
         futures = [
             runner.submit(fit_cell, {"job": job, "scaler": scaler, "classifier": classifier})
             for scaler, classifier in names
         ]
         arbiter = runner.submit(fit_arbiter, {"job": job})
         cells = [_cell(future, *name) for future, name in zip(futures, names, strict=True)]
+        arbiter.wait()
         fitted_arbiter = arbiter.result()
     return register(home, plan, cells, fitted_arbiter)
 
 
-def _task_runner(settings: Settings) -> TaskRunner:
-    return ThreadPoolTaskRunner(max_workers=workers(settings))
+def _task_runner(home: Home) -> AbstractContextManager[TaskRunner]:
+    settings = home.settings
+    if settings.dask_scheduler is None:
+        return ThreadPoolTaskRunner(max_workers=workers(settings))
+    require("dask", "The dask_scheduler setting")
+    from splitvote.flows.cluster import cluster
+
+    return cluster(settings.dask_scheduler, home.lake_url)
 
 
 def _cell(future: PrefectFuture, scaler: str, classifier: str) -> Fitted:
+    future.wait()  # If this fails, the cluster is at fault, and the cell must not take the blame.
     try:
         fitted: Fitted = future.result()
     except Exception as error:
