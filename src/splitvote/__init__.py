@@ -12,3 +12,5 @@ NO_TELEMETRY = {
     "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
 }
 os.environ.update(NO_TELEMETRY)
+# S3 clients that find no keys would ask a cloud's metadata address for some.
+os.environ.setdefault("AWS_EC2_METADATA_DISABLED", "true")

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
-from pyarrow.fs import FileSystem, FileType, LocalFileSystem
+from pyarrow.fs import FileType
 
 from splitvote.digest import digest
-from splitvote.errors import Failure, InputError
+from splitvote.errors import Failure
+from splitvote.lake.location import locate
 from splitvote.lake.shelf import Shelf, put
 from splitvote.results import Rows
 from splitvote.schema import NORMAL
@@ -21,19 +20,11 @@ LABEL_SOURCES = ("suricata", "file", "analyst")
 
 
 class Lake:
-    """A lake at a local path, or at a URL that `pyarrow.fs` knows, such as `s3://bucket/lake`."""
+    """A lake at a local path, or at a URL such as `s3://bucket/lake`."""
 
     def __init__(self, url: str) -> None:
         self.url = url
-        self._root: str
-        try:
-            self._filesystem, self._root = (
-                FileSystem.from_uri(url)
-                if "://" in url
-                else (LocalFileSystem(), Path(url).absolute().as_posix())
-            )
-        except pa.ArrowInvalid as error:
-            raise InputError(f"The lake_url setting cannot be used: {error}") from None
+        self._filesystem, self._root = locate(url)
         self.records = self._shelf("records")
         self.quarantine = self._shelf("quarantine")
         self.analyst_labels = self._shelf("labels")
@@ -43,7 +34,7 @@ class Lake:
         self.hosts = self._shelf("hosts")
 
     def _shelf(self, name: str) -> Shelf:
-        return Shelf(self._filesystem, self._root.rstrip("/"), name)
+        return Shelf(self._filesystem, self._root, name)
 
     def claim(self, home_id: str) -> None:
         """Make sure that no other home writes here: a home's lock reaches only its own machine."""

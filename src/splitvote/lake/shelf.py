@@ -17,12 +17,15 @@ _FILE = "data.parquet"
 
 
 def put(filesystem: FileSystem, root: str, name: str, content: bytes | memoryview) -> None:
-    """Publish a file under `root` by a single rename or upload."""
+    """Publish a file under `root` by a single rename or copy."""
     if isinstance(filesystem, LocalFileSystem):
         write_whole(Path(root, name), content, Path(root, ".scratch"))
     else:
-        with filesystem.open_output_stream(f"{root}/{name}") as stream:
+        # Closing a stream publishes whatever it holds, even after Ctrl-C. A move is whole.
+        draft = f"{root}/.scratch/{name.replace('/', '-')}"
+        with filesystem.open_output_stream(draft) as stream:
             stream.write(content)
+        filesystem.move(draft, f"{root}/{name}")
 
 
 class Shelf:
