@@ -77,7 +77,7 @@ def shift(home: str | None, seed: int | None = None, notify: bool | None = None)
             Lake(opened.lake_url).claim(opened.id)
             yield current
             if current.uses_mlflow:
-                upkeep.update_front_page(opened)
+                upkeep.update_front_page(opened, now)
         except Exception as error:
             explained = explain(error)
             with suppress(OSError):  # With a full disk, the missing heartbeat is the alert.

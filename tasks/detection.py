@@ -11,8 +11,12 @@ from splitvote.notify.announcer import Announcer
 from splitvote.outcomes import Outcomes
 from splitvote.privacy import scrub
 from splitvote.results import Outcome
+from splitvote.split import Span
 from splitvote.tasks.base import task
+from splitvote.tracking.datasets import log_datasets
+from splitvote.tracking.front_page import chart_day
 from splitvote.tracking.night import open_night
+from splitvote.tracking.pages import drawing, report_day
 from splitvote.tracking.registry import Registry
 from splitvote.tracking.runs import day_tags, log_outcome
 from splitvote.tracking.store import Store
@@ -22,7 +26,8 @@ from splitvote.tracking.store import Store
 def score_day(home: Home, day: date) -> Outcome:
     """Score a day, store its evidence, and log the result on the day's run."""
     store = Store(home)
-    night = open_night(home, Registry(store))
+    registry = Registry(store)
+    night = open_night(home, registry)
     findings = examine(night, day, Outcomes(home).training(day))
     outcome, lake = findings.outcome, night.lake
     if findings.evidence is not None:
@@ -34,7 +39,13 @@ def score_day(home: Home, day: date) -> Outcome:
     resume = outcome.run_id or (before.run_id if before else None)
     with store.run(str(day), day_tags(day), resume) as outcome.run_id:
         note = lake.records.note(day)
-        log_outcome(store, outcome.run_id, outcome, note["sources"] if note else {})
+        sources = note["sources"] if note else {}
+        log_outcome(store, outcome.run_id, outcome, sources)
+        if note:
+            log_datasets(store, outcome.run_id, day=[Span(day, 0, note["rows"], outcome.digest)])
+        with drawing(f"The report of {day}"):
+            chart_day(store, outcome)
+            report_day(store, registry, findings, sources)
     return outcome
 
 

@@ -13,6 +13,7 @@ from splitvote.night.fitting import Fitted, Job
 from splitvote.night.planning import Plan, plan_training
 from splitvote.results import Cell, Outcome
 from splitvote.tasks.base import task
+from splitvote.tracking.datasets import log_datasets
 from splitvote.tracking.night import open_night
 from splitvote.tracking.registry import Registry
 from splitvote.tracking.runs import day_tags, log_cell, log_training
@@ -61,5 +62,7 @@ def register(home: Home, plan: Plan, cells: list[Fitted], arbiter: Arbiter) -> O
         candidate = make_candidate(open_night(home, registry), plan, cells, arbiter)
         params = {"seed": home.settings.seed, **home.settings.training.model_dump(mode="json")}
         log_training(store, run_id, candidate.training, params)
+        split = plan.split
+        log_datasets(store, run_id, training=split.train, test=split.test, arbiter=split.arbiter)
         version = registry.add(run_id, candidate.detector, candidate.version, candidate.training)
     return trained(plan.day, version, candidate.training)

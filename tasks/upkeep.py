@@ -1,13 +1,16 @@
 """What comes before and after every run's own work."""
 
 import logging
+from datetime import datetime
 
 from splitvote.errors import Failure
 from splitvote.home import Home
 from splitvote.links import front_page
 from splitvote.notify.outbox import Outbox
 from splitvote.notify.routes import call
+from splitvote.outcomes import Outcomes
 from splitvote.tasks.base import task
+from splitvote.tracking.front_page import refresh_pages
 from splitvote.tracking.registry import Registry
 from splitvote.tracking.store import Store
 
@@ -23,8 +26,11 @@ def recover(home: Home) -> None:
 
 
 @task()
-def update_front_page(home: Home) -> None:
-    home.remember("front_page", f"/experiments/{Store(home).experiment_id}/runs")
+def update_front_page(home: Home, now: datetime) -> None:
+    """Redraw the page, unless the home has never had anything to show."""
+    store = Store(home)
+    if home.recall("front_page") or Outcomes(home) or Registry(store).versions():
+        refresh_pages(store, now)
 
 
 def deliver(home: Home) -> None:

@@ -1,6 +1,7 @@
 """`backtest`: replaying days, and printing what they add up to."""
 
 import logging
+import os
 from collections import Counter
 from datetime import date
 from pathlib import Path
@@ -10,10 +11,12 @@ import typer
 from splitvote.backtest import replay, summarise
 from splitvote.cli.days import coloured, exit_code, figure, show, show_days, show_table, table
 from splitvote.cli.session import NO_RECORDS, finish
-from splitvote.cli.terminal import progress, say
+from splitvote.cli.terminal import err, progress, say
 from splitvote.errors import InputError
 from splitvote.home import Home
 from splitvote.lake import Lake
+from splitvote.reports.backtest import backtest_page
+from splitvote.reports.render import as_html
 from splitvote.results import Backtest, Handled, Outcome
 from splitvote.settings.scale import Scale
 
@@ -36,6 +39,9 @@ def backtest(
         raise InputError(
             f"No stored day is in that range. They run from {stored[0]} to {stored[-1]}."
         )
+    if report and (report.is_dir() or not os.access(report.parent, os.W_OK | os.X_OK)):
+        # Now, and not after a replay that may take an hour.
+        raise InputError(f"--report {report}: name a file in a folder that you can write to.")
     handled = Handled()
     with progress():
         for findings in replay(lake, home.settings, home.key, first, last, label_delay):
@@ -46,6 +52,9 @@ def backtest(
         show(handled, scale, as_json)
     else:
         _show(result, scale)
+    if report:
+        report.write_text(as_html(backtest_page(result, scale)), "utf-8")
+        say(f"The plots are in {report}", "dim", err)
     raise typer.Exit(exit_code(handled, scale))
 
 

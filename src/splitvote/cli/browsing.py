@@ -5,10 +5,12 @@ import sys
 import time
 import webbrowser
 from contextlib import suppress
+from datetime import UTC, datetime
 
 from splitvote.cli.mlflow_server import mlflow_server
 from splitvote.cli.servers import LOOPBACK, free_port
-from splitvote.cli.terminal import err, say
+from splitvote.cli.terminal import err, quieten_libraries, say
+from splitvote.clock import today
 from splitvote.errors import Failure, InputError
 from splitvote.home import Home
 from splitvote.links import front_page, tracking_server
@@ -19,6 +21,10 @@ def open_ui(home: Home, port: int | None, browser: bool) -> None:
         raise InputError(
             f"{home.root} has no results yet. Try `splitvote demo`, or `splitvote run PATH`."
         )
+    if home.recall("front_page_day") != str(today(datetime.now(UTC), home.settings)):
+        # The page may have gone out of date since. A run that holds the home redraws it itself.
+        with suppress(Failure), home.lock():
+            redraw_pages(home)
     if tracking_server() or home.serving():
         _open(front_page(home), browser)
         return
@@ -34,6 +40,15 @@ def open_ui(home: Home, port: int | None, browser: bool) -> None:
         while True:
             server.check()
             time.sleep(1)
+
+
+def redraw_pages(home: Home) -> None:
+    """Bring the front page and the model cards up to date. The caller holds the home's lock."""
+    quieten_libraries()  # MLflow looks at this when it is imported.
+    from splitvote.tracking.front_page import refresh_pages
+    from splitvote.tracking.store import Store
+
+    refresh_pages(Store(home), datetime.now(UTC))
 
 
 def _open(link: str, browser: bool) -> None:

@@ -34,7 +34,7 @@ def _changing(path: Path | None, as_json: bool, wait: bool) -> Iterator["Registr
     with home.lock(wait):
         registry = versions.open_registry(home)
         yield registry
-        versions.after_change(registry, as_json)
+        versions.after_change(home, registry, as_json)
 
 
 @models.command()

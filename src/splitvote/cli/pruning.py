@@ -39,6 +39,9 @@ def prune(home: Home, dry_run: bool, as_json: bool, wait: bool) -> None:
                 pruning.remove_model(store, model)
             for run in runs:
                 pruning.remove_run(store, run)
+            for file in home.reports.glob("????-??-??.html"):
+                if file.stem < str(expired.runs_before):
+                    file.unlink()
             for day in expired.record_days:
                 night.lake.remove(day)
 
@@ -52,7 +55,7 @@ def prune(home: Home, dry_run: bool, as_json: bool, wait: bool) -> None:
         print_json({"dry_run": dry_run, **gone})
         return
     say("Would remove:" if dry_run else "Removed:")
-    names = ("detector versions", "saved models", "runs of", "records of")
+    names = ("detector versions", "saved models", "runs, reports of", "records of")
     for name, what in zip(names, gone.values(), strict=True):
         listed = ", ".join(map(str, what)) if isinstance(what, list) else what
         say(f"  {name:<18} {listed or 'none'}")

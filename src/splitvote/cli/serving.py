@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 import httpx
 from filelock import FileLock, Timeout
 
+from splitvote.cli.browsing import redraw_pages
 from splitvote.cli.engine import check_prefect
 from splitvote.cli.mlflow_server import mlflow_server
 from splitvote.cli.prefect_server import prefect_server
@@ -41,6 +42,7 @@ def serve(home: Home) -> None:
             if not tracking_server():
                 mlflow = mlflow_server(home, settings.host, settings.mlflow_port)
                 servers.append(stack.enter_context(mlflow)[0])
+            redraw_pages(home)
             if wait_until_ready:
                 wait_until_ready()
             home.remember("serve", {"prefect": hide_secrets(os.environ["PREFECT_API_URL"])})

@@ -11,6 +11,7 @@ from splitvote.errors import InputError
 from splitvote.home import Home
 from splitvote.intake.screening import screen
 from splitvote.readers import find_sources
+from splitvote.reports.study import study_page
 from splitvote.results import Cell, Study
 from splitvote.schema import FEATURES
 from splitvote.settings.scale import PAPERS_SCALE, Scale
@@ -31,10 +32,14 @@ def study(home: Home, path: Path, as_json: bool, wait: bool) -> None:
         result = run_study(screened, settings)
 
         # Only now, when the terminal has been told to keep MLflow quiet.
+        from splitvote.tracking.pages import drawing, log_report
         from splitvote.tracking.runs import log_study
         from splitvote.tracking.store import Store
 
-        result.run_id = log_study(Store(home), result)
+        store = Store(home)
+        result.run_id = log_study(store, result)
+        with drawing("The study's page"):
+            log_report(store, result.run_id, study_page(result, settings.scale))
     if as_json:
         print_json(result.model_dump(mode="json"))
     else:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from splitvote.cli.browsing import redraw_pages
 from splitvote.cli.days import print_json, show_table, table
 from splitvote.cli.terminal import quieten_libraries, say
 from splitvote.home import Home
@@ -51,8 +52,10 @@ def show_versions(versions: list[Version], as_json: bool) -> None:
     show_table(made)
 
 
-def after_change(registry: "Registry", as_json: bool) -> None:
-    """Say what the champion is now."""
+def after_change(home: Home, registry: "Registry", as_json: bool) -> None:
+    """Say what the champion is now, here and on the pages."""
+    if registry.versions():
+        redraw_pages(home)
     best = champion(registry.versions())
     if as_json:
         show_versions(registry.versions(), as_json)

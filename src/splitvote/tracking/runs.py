@@ -9,6 +9,8 @@ from splitvote.schema import FEATURES
 from splitvote.tracking.models import log_cell_model
 from splitvote.tracking.store import Store
 
+DESCRIPTION = "mlflow.note.content"
+
 _DAY_FIGURES = {
     "scored",
     "allowed",
@@ -68,6 +70,8 @@ def log_outcome(store: Store, run_id: str, outcome: Outcome, validation: dict[st
         "tier": (detection and detection.tier) or "none",
         "version": detection.version if detection else "none",
         "incomplete": str(outcome.incomplete).lower(),
+        # The report takes its place. If that fails, an earlier result's must not stay.
+        DESCRIPTION: "This day has no report. Its result is in alert.json, under Artifacts.",
     }
     store.log(run_id, metrics=day_metrics(outcome), tags=tags)
     store.log_json(run_id, "alert.json", outcome.model_dump(mode="json"))
