@@ -10,6 +10,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.utils.validation import check_is_fitted
 
 from splitvote.estimators.base import require_two_classes
+from splitvote.estimators.blocks import blocks
 from splitvote.estimators.distinct import collapse, distinct_rows
 from splitvote.estimators.record_encoder import MISSING, RecordEncoder
 from splitvote.estimators.threshold import choose_threshold
@@ -149,7 +150,12 @@ def _boost(
 
 def _score(trees: HistGradientBoostingClassifier, codes: np.ndarray) -> np.ndarray:
     rows, inverse = distinct_rows(codes)
-    return trees.predict_proba(_with_gaps(rows))[inverse, 1] if len(rows) else np.empty(0)
+    scores = np.empty(len(rows))
+    # Similar rows take the same branches, which the processor then predicts.
+    order = np.lexsort(rows.astype(np.uint8).T)
+    for block in blocks(*rows.shape, at_least=8192):
+        scores[order[block]] = trees.predict_proba(_with_gaps(rows[order[block]]))[:, 1]
+    return scores[inverse]
 
 
 def _with_gaps(codes: np.ndarray) -> np.ndarray:

@@ -40,7 +40,8 @@ class NeighbourClassifier(ScoringClassifier):
         # The tree takes far less time to build than to search, so it is never stored.
         tree = KDTree(self.rows_, leafsize=32, balanced_tree=False)
         votes = np.empty((len(rows), 2))
-        pending = np.arange(len(rows))
+        # In this order, each search finds the last one's part of the tree still in the cache.
+        pending = KDTree(rows, leafsize=64, balanced_tree=False).indices
         # One more than can vote shows whether a tie goes on. Where it does, look further.
         reach = self.n_neighbours + 1
         while len(pending):

@@ -21,9 +21,10 @@ MAX_RANK = 1500
 MOST_IN_DOUBT = 1e-3
 #: Below this, the distances from the basis are mostly rounding error.
 FINEST_TOLERANCE = 1e-5
-#: How far above its minimum the objective may end, as a share of ‖w‖²/2. Where the classes overlap,
-#: most of the objective is loss that no w can avoid, so a share of all of it would be too lax.
-GAP = 1e-3
+#: How far above its minimum the objective may end, in units of the basis's residual times ‖w‖².
+#: Solving more finely than the basis allows is wasted. A share of the whole objective would be too
+#: lax where the classes overlap, since most of it is then loss that no w can avoid.
+GAP = 0.1
 #: The coarsest and finest precision, as a share of the objective, that the means are solved to.
 COARSEST, FINEST = 0.05, 1e-9
 
@@ -128,7 +129,7 @@ def _solve_in_groups(
         losses = np.bincount(group, costs * np.maximum(shortfall, 0))
         hidden = losses - np.maximum(np.bincount(group, costs * shortfall), 0)
         objective = slopes @ slopes / 2 + losses.sum()
-        allowed = max(GAP * slopes @ slopes / 2, 10 * FINEST * objective)
+        allowed = max(GAP * basis.residual * slopes @ slopes, 10 * FINEST * objective)
         if hidden.sum() <= allowed and precision * objective <= allowed:
             return coef, intercept, margins
         # While the groups hide much of the loss, solving for them precisely is wasted.
