@@ -153,7 +153,7 @@ def _score(trees: HistGradientBoostingClassifier, codes: np.ndarray) -> np.ndarr
     scores = np.empty(len(rows))
     # Similar rows take the same branches, which the processor then predicts.
     order = np.lexsort(rows.astype(np.uint8).T)
-    for block in blocks(*rows.shape, at_least=8192):
+    for block in blocks(len(rows), rows.shape[1], at_least=8192):
         scores[order[block]] = trees.predict_proba(_with_gaps(rows[order[block]]))[:, 1]
     return scores[inverse]
 
