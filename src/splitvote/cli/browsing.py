@@ -10,7 +10,6 @@ from datetime import UTC, datetime
 from splitvote.cli.mlflow_server import mlflow_server
 from splitvote.cli.servers import LOOPBACK, free_port
 from splitvote.cli.terminal import err, quieten_libraries, say
-from splitvote.clock import today
 from splitvote.errors import Failure, InputError
 from splitvote.home import Home
 from splitvote.links import front_page, tracking_server
@@ -21,10 +20,6 @@ def open_ui(home: Home, port: int | None, browser: bool) -> None:
         raise InputError(
             f"{home.root} has no results yet. Try `splitvote demo`, or `splitvote run PATH`."
         )
-    if home.recall("front_page_day") != str(today(datetime.now(UTC), home.settings)):
-        # The page may have gone out of date since. A run that holds the home redraws it itself.
-        with suppress(Failure), home.lock():
-            redraw_pages(home)
     if tracking_server() or home.serving():
         _open(front_page(home), browser)
         return

@@ -32,14 +32,14 @@ def study(home: Home, path: Path, as_json: bool, wait: bool) -> None:
         result = run_study(screened, settings)
 
         # Only now, when the terminal has been told to keep MLflow quiet.
-        from splitvote.tracking.pages import drawing, log_report
+        from splitvote.tracking.pages import drawing, log_page
         from splitvote.tracking.runs import log_study
         from splitvote.tracking.store import Store
 
         store = Store(home)
         result.run_id = log_study(store, result)
         with drawing("The study's page"):
-            log_report(store, result.run_id, study_page(result, settings.scale))
+            log_page(store, result.run_id, study_page(result, settings.scale))
     if as_json:
         print_json(result.model_dump(mode="json"))
     else:

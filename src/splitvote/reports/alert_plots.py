@@ -24,11 +24,12 @@ def banner(name: str, headline: str, detail: str, fill: str | None) -> Picture:
 
     def draw(figure: "Figure") -> None:
         ink = "white" if fill else "black"
+        size = min(20, 620 / len(headline))
         figure.patch.set(facecolor=fill or "#fff3c4", edgecolor=fill or "#8a7400", linewidth=4)
-        figure.text(0.025, 0.5, headline, size=20, weight="bold", color=ink)
-        figure.text(0.025, 0.19, detail, size=10, color=ink)
+        figure.text(0.025, 0.5, headline, size=size, weight="bold", color=ink)
+        figure.text(0.025, 0.19, detail, size=9.5, color=ink)
 
-    return picture(name, f"{headline}. {detail}", 62, draw)
+    return picture(name, f"{headline}. {detail}", 56, draw)
 
 
 def scale_plot(alert: Alert, detection: Detection, surge: Surge | None, scale: Scale) -> Picture:
@@ -43,13 +44,13 @@ def scale_plot(alert: Alert, detection: Detection, surge: Surge | None, scale: S
     names = {tier.id: tier.name for tier in scale.root}
 
     def draw(figure: "Figure") -> None:
-        axes = axes_within(figure, 75, 8, 42, 6)
-        width = 90 // len(scale.root)
+        axes = axes_within(figure, 66, 8, 42, 6)
+        width = 80 // len(scale.root)
         headings = [
             "\n".join([*textwrap.wrap(tier.name, width, max_lines=2), _range(tier)])
             for tier in scale.root
         ]
-        board(axes, headings, list(signals))
+        board(axes, headings, list(signals), size=8.5)
         for row, (reached, text) in enumerate(signals.values()):
             for column, tier in enumerate(scale.root):
                 if tier.id == reached:
@@ -69,14 +70,18 @@ def _range(tier: Tier) -> str:
     return f"from {tier.start:g}%" if math.isinf(tier.end) else f"{tier.start:g}–{tier.end:g}%"
 
 
-def strip(days: Sequence[date], outcomes: Mapping[date, Outcome], scale: Scale) -> Picture:
-    """A bar a day, as high as its tier. A day without an alert has a cross and no bar."""
+def strip(
+    days: Sequence[date], outcomes: Mapping[date, Outcome], scale: Scale, since: date
+) -> Picture:
+    """A bar a day, as high as its tier. From `since` on, a day without an alert has a cross."""
     alerts = {
         position: alert
         for position, day in enumerate(days)
         if day in outcomes and (alert := outcomes[day].alert)
     }
-    gaps = [position for position in range(len(days)) if position not in alerts]
+    gaps = [
+        position for position, day in enumerate(days) if position not in alerts and day >= since
+    ]
     levels = {tier.id: level for level, tier in enumerate(scale.root)}
 
     def draw(figure: "Figure") -> None:

@@ -28,7 +28,8 @@ def backtest_page(result: Backtest, scale: Scale) -> Page:
     sections = [
         Section("", [Paragraph(what)]),
         Section(
-            "Alerts", [strip(days, outcomes, scale), Table(["Tier", "Action", "Days"], tiers, 2)]
+            "Alerts",
+            [strip(days, outcomes, scale, days[0]), Table(["Tier", "Action", "Days"], tiers, 2)],
         ),
         Section("Signals", [trend_plot("signals", "Percent of scored rows", days, signals)]),
     ]

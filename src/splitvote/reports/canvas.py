@@ -26,7 +26,7 @@ TIER_COLOURS: dict[Colour, str] = {
 }
 
 #: In points. MLflow shows a picture at its own size, and this fits a laptop's screen.
-_WIDTH = 570
+_WIDTH = 480
 
 _STYLE = {
     # Text stays text, which is small, quick to draw, and can be searched.

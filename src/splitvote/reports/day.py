@@ -11,7 +11,7 @@ from splitvote.reports.drift import Profile, moves
 from splitvote.reports.page import Block, Page, Paragraph, Section, Table
 from splitvote.reports.plots import grid_plot
 from splitvote.reports.traffic import hosts_section, traffic_sections
-from splitvote.reports.verdict import headline, verdict
+from splitvote.reports.verdict import headline, problems, verdict
 from splitvote.reports.words import counted, number
 from splitvote.results import Detection, Outcome, Rows, Training
 from splitvote.settings import Settings
@@ -41,6 +41,7 @@ def day_page(
     """The report. `sources` has the validation of each of the day's files, by name."""
     outcome, records = findings.outcome, findings.records
     sections = [Section("", verdict(outcome, settings.scale)), *_signals(outcome, settings.scale)]
+    sections += problems(outcome)
     if records is not None and findings.verdicts is not None and len(records):
         if findings.host_counts is not None:
             sections.append(hosts_section(findings.host_counts, key))

@@ -1,20 +1,21 @@
 """The front page: are we all right?"""
 
-from collections.abc import Mapping
-from datetime import date, datetime, timedelta
+from collections.abc import Iterable, Mapping
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from splitvote.clock import days_between, today
 from splitvote.promotion import Version
 from splitvote.reports.alert_plots import banner, strip
 from splitvote.reports.page import Block, Link, Page, Paragraph, Section, Table
-from splitvote.reports.routes import Routes
-from splitvote.reports.verdict import headline, verdict
+from splitvote.reports.routes import LATEST_REPORT, Routes
+from splitvote.reports.verdict import headline, problems, verdict
 from splitvote.reports.words import counted, long_date, percent
 from splitvote.results import Outcome
 from splitvote.settings import Settings
 
 _STRIP_DAYS = 30
+_EARLIER = "Each day has its report under Runs, and a link to it on this page's Overview tab."
 
 
 def front_page(
@@ -25,48 +26,52 @@ def front_page(
     routes: Routes,
 ) -> Page:
     """The page as of `now`. It reads only the outcomes that it shows."""
-    this_day = today(now, settings)
-    updated = f"Last updated {now.astimezone(ZoneInfo(settings.timezone)):%Y-%m-%d %H:%M %Z}."
+    this_day, zone = today(now, settings), ZoneInfo(settings.timezone)
+    updated = f"Last updated {now.astimezone(zone):%Y-%m-%d %H:%M %Z}."
     detector = Section("The detector in use", [_champion(champion, this_day, routes)])
-    known = sorted(outcomes)
-    if not known:
+    latest = latest_day(outcomes, this_day)
+    if latest is None:
         advice = f"Put records in the inbox, or pass them to `splitvote run`. {updated}"
         empty = banner("alert", "No results yet", "No day has been scored.", None)
         return Page("No results yet", [Section("", [empty, Paragraph(advice)]), detector])
 
-    # A file with a wrong date far ahead must not take over the page.
-    latest = max((day for day in known if day <= this_day), default=known[-1])
     outcome = outcomes[latest]
+    title, top = f"{latest} · {headline(outcome)}", verdict(outcome, settings.scale)
     # The next day's result is due on the day after that one has closed.
     good_until = latest + timedelta(days=2 + settings.schedule.grace_hours // 24)
-    title, blocks = f"{latest} · {headline(outcome)}", verdict(outcome, settings.scale)
-    last = latest
+    last, expires = latest, None
     if this_day > good_until:
         age = (this_day - latest).days
         detail = f"The newest result is {age:,} days old. It says nothing about the network now."
         title = f"Out of date · the newest result is for {latest}"
-        blocks.insert(0, banner("stale", "Out of date", detail, None))
+        top.insert(0, banner("stale", "Out of date", detail, None))
         # An archive's last days say more than a month of gaps would.
         last = this_day - timedelta(days=1) if age < _STRIP_DAYS else latest
     else:
-        # MLflow shows stored text, which cannot tell that splitvote has stopped. Its reader can.
-        warning = f"If today is after {long_date(good_until)}, this page is out of date:"
-        blocks.insert(1, Paragraph("no newer day has been scored.", warning))
-    links = [Link(f"Open the report of {latest}", routes.run(outcome.run_id or ""))]
-    blocks.append(Paragraph(updated, links=links if outcome.run_id else ()))
+        expires = datetime.combine(good_until + timedelta(days=1), time(), zone)
+        updated += f" After {long_date(good_until)}, this page is out of date."
 
     days = days_between(last - timedelta(days=_STRIP_DAYS - 1), last)
-    recent = {day: outcomes[day] for day in days if day in known}
-    plot = strip(days, recent, settings.scale)
+    recent = {day: outcomes[day] for day in days if day in outcomes}
+    plot = strip(days, recent, settings.scale, since=min(outcomes))
+    directions = f"For the day's report, open {LATEST_REPORT} in the list of files."
+    links = [Link("Open the day's report", routes.file(str(outcome.run_id)), directions)]
     return Page(
         title,
         [
-            Section("", blocks),
+            Section("", [*top, Paragraph(updated, links=links)]),
             Section(f"The {_STRIP_DAYS} days to {last}", [plot]),
+            *problems(outcome),
             detector,
-            Section("Each day's report", [_days_table(recent, routes)]),
+            Section("Day by day", [Paragraph(_EARLIER), _days_table(recent, routes)]),
         ],
+        expires,
     )
+
+
+def latest_day(days: Iterable[date], this_day: date) -> date | None:
+    """The day that heads the page. A file with a wrong date far ahead must not take it over."""
+    return max(days, key=lambda day: (day <= this_day, day), default=None)
 
 
 def _champion(champion: Version | None, this_day: date, routes: Routes) -> Block:
@@ -77,7 +82,9 @@ def _champion(champion: Version | None, this_day: date, routes: Routes) -> Block
         f"Version {champion.version} is the champion{', and is pinned' * champion.pinned}. Its "
         f"newest training data is from {champion.trained_to}, {age} before this update."
     )
-    return Paragraph(text, links=[Link("Open its model card", routes.version(champion.version))])
+    directions = "Its model card is under Model registry."
+    card = Link("Open its model card", routes.version(champion.version), directions)
+    return Paragraph(text, links=[card])
 
 
 def _days_table(recent: Mapping[date, Outcome], routes: Routes) -> Table:
@@ -86,7 +93,7 @@ def _days_table(recent: Mapping[date, Outcome], routes: Routes) -> Table:
         name, detection = f"{day:%a} {day}", outcome.detection
         rows.append(
             [
-                Link(name, routes.run(outcome.run_id)) if outcome.run_id else name,
+                Link(name, routes.file(str(outcome.run_id))),
                 headline(outcome),
                 ", ".join(outcome.alert.reasons).replace("_", " ") if outcome.alert else "",
                 percent(detection.conflict_percent if detection else None),

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar
 
 
 @dataclass(frozen=True)
 class Link:
-    """Text that leads to a route of the MLflow UI. In a file that stands alone it is just text."""
+    """Text that leads to a route of the MLflow UI."""
 
     text: str
     route: str
+    #: MLflow lets no link lead out of an HTML file, so there this says the way instead.
+    directions: str = ""
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Page:
 
     title: str
     sections: Sequence[Section]
+    #: From this time on, the HTML tells its reader that it is out of date.
+    expires: datetime | None = None
 
     @property
     def pictures(self) -> list[Picture]:

@@ -66,12 +66,12 @@ def grid_plot(cells: Sequence[Cell], baseline: Figures) -> Picture:
             )
 
     def draw(figure: "Figure") -> None:
-        left, right = axes_within(figure, 75, 255, 42, 6), axes_within(figure, 325, 5, 42, 6)
-        board(left, scalers, [*classifiers, "baseline"])
-        board(right, scalers, [""] * (len(classifiers) + 1))
-        figure.text(0.135, 0.97, "MCC (higher is better)", weight="bold", va="top")
-        figure.text(0.573, 0.97, "Seconds to fit and predict", weight="bold", va="top")
-        heat(left, lambda cell: cell.mcc, 1, "PuBu")
+        left, right = axes_within(figure, 56, 220, 42, 6), axes_within(figure, 271, 5, 42, 6)
+        board(left, scalers, [*classifiers, "baseline"], size=8)
+        board(right, scalers, [""] * (len(classifiers) + 1), size=8)
+        figure.text(0.12, 0.97, "MCC (higher is better)", weight="bold", va="top")
+        figure.text(0.568, 0.97, "Seconds to fit and predict", weight="bold", va="top")
+        heat(left, lambda cell: cell.mcc, 1, "Blues")
         heat(right, lambda cell: cell.seconds, slowest, "Greys")
         for column in range(len(scalers)):
             tile(left, column, len(classifiers), number(baseline.mcc, ".2f"), PALE, GREY)

@@ -2,41 +2,57 @@
 
 from splitvote.reports.alert_plots import banner
 from splitvote.reports.canvas import TIER_COLOURS
-from splitvote.reports.page import Block, Paragraph
+from splitvote.reports.page import Block, Paragraph, Section
 from splitvote.reports.words import long_date
 from splitvote.results import Outcome
 from splitvote.settings.scale import Action, Scale
 
 _TO_DO: dict[Action, str] = {
-    "record": "Nothing about the network. The day is on record.",
+    "record": "Nothing about the network.",
     "notify": "Ask an analyst to look today.",
     "ticket": "Open a ticket, and have an analyst investigate.",
     "page": "Call whoever is on duty now.",
 }
 
 
+_IN_SHORT: dict[Action, str] = {
+    "record": "no action needed",
+    "notify": "needs a look",
+    "ticket": "needs investigating",
+    "page": "act now",
+}
+
+
 def verdict(outcome: Outcome, scale: Scale) -> list[Block]:
     assert outcome.day is not None
     alert, when = outcome.alert, long_date(outcome.day)
-    blocks: list[Block]
     if alert is None:
         detail = f"{when} could not be judged. This is not an all-clear."
-        blocks = [
-            banner("alert", outcome.headline, detail, None),
-            Paragraph(outcome.message or "", "Why, and what to do:"),
-        ]
-    else:
-        detail = f"{when} · level {alert.level + 1} of {len(scale.root)} ({alert.colour})"
-        to_do = _TO_DO[alert.action]
-        if alert.action != "record":
-            to_do += f" The hosts to start with: `splitvote hosts --day {outcome.day}`"
-        blocks = [
-            banner("alert", headline(outcome), detail, TIER_COLOURS[alert.colour]),
-            Paragraph(alert.why, "Why:"),
-            Paragraph(to_do, "What to do:"),
-        ]
-    others = (each.message for each in outcome.problems if each.message != outcome.message)
-    return [*blocks, *(Paragraph(message, "For whoever runs splitvote:") for message in others)]
+        why = Paragraph(outcome.message or "", "Why, and what to do:")
+        return [banner("alert", outcome.headline, detail, None), why]
+
+    # The colour cannot say how serious it is: on the papers' scale, green is a warning.
+    words = f"{headline(outcome)}: {_IN_SHORT[alert.action]}"
+    to_do = _TO_DO[alert.action]
+    if alert.action != "record":
+        to_do += f" The hosts to start with: `splitvote hosts --day {outcome.day}`"
+    elif outcome.problems:
+        words = headline(outcome)
+        to_do += " But splitvote or its input needs attention: see below."
+    detail = f"{when} · level {alert.level + 1} of {len(scale.root)} ({alert.colour})"
+    return [
+        banner("alert", words, detail, TIER_COLOURS[alert.colour]),
+        Paragraph(alert.why, "Why:"),
+        Paragraph(to_do, "What to do:"),
+    ]
+
+
+def problems(outcome: Outcome) -> list[Section]:
+    """What is wrong with the pipeline, beyond what the verdict has said."""
+    others = [
+        Paragraph(each.message) for each in outcome.problems if each.message != outcome.message
+    ]
+    return [Section("For whoever runs splitvote", others)] if others else []
 
 
 def headline(outcome: Outcome) -> str:

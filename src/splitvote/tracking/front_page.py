@@ -9,11 +9,12 @@ from splitvote.links import CLASSIC_VIEW
 from splitvote.outcomes import Outcomes
 from splitvote.promotion import champion
 from splitvote.reports.card import card_page, state_of
-from splitvote.reports.front import front_page
-from splitvote.reports.page import Link
-from splitvote.reports.render import as_markdown
+from splitvote.reports.front import front_page, latest_day
+from splitvote.reports.page import Page
+from splitvote.reports.render import as_html, as_markdown
+from splitvote.reports.routes import FRONT_PAGE, LATEST_REPORT
 from splitvote.results import MODELS, Outcome
-from splitvote.tracking.pages import describe_run, drawing, routes_of
+from splitvote.tracking.pages import drawing, log_page, report_file, routes_of
 from splitvote.tracking.registry import MODEL_NAME, Registry
 from splitvote.tracking.runs import DESCRIPTION, day_metrics
 from splitvote.tracking.store import HOME_TAG, Store
@@ -33,8 +34,12 @@ def refresh_pages(store: Store, now: datetime) -> None:
         run_id = _front_run(store)
         best = champion(registry.versions())
         page = front_page(Outcomes(home), best, now, home.settings, routes)
-        describe_run(store, run_id, page)
-        home.remember("front_page_day", str(today(now, home.settings)))
+        log_page(store, run_id, page, FRONT_PAGE)
+        if latest := latest_day(Outcomes(home), today(now, home.settings)):
+            file = report_file(home, latest)
+            lost = as_html(Page(f"{latest} has no report", []))
+            report = file.read_text("utf-8") if file.exists() else lost
+            store.client.log_text(run_id, report, LATEST_REPORT)
     with drawing("A model card"):
         _refresh_cards(store, registry)
 
@@ -43,7 +48,9 @@ def chart_day(store: Store, outcome: Outcome) -> None:
     """Add a day to the front page's metrics, where MLflow's own charts plot them over time."""
     assert outcome.day is not None
     noon = int(1000 * datetime.combine(outcome.day, time(12), UTC).timestamp())
-    step = (outcome.day - date(1970, 1, 1)).days
+    first = store.home.recall("first_charted_day", str(outcome.day))
+    store.home.remember("first_charted_day", first)
+    step = (outcome.day - date.fromisoformat(first)).days
     metrics = [
         Metric(name, value, noon, step)
         for name, value in day_metrics(outcome).items()
@@ -64,9 +71,9 @@ def _front_run(store: Store) -> str:
     else:
         run_id = store.start("Front page", {"kind": _KIND})
         store.end(run_id)
-        signpost = f"[Start at the front page](#{routes.run(run_id)}{CLASSIC_VIEW})"
+        signpost = f"[Start at the front page](#{routes.file(run_id, FRONT_PAGE)}{CLASSIC_VIEW})"
         client.set_experiment_tag(store.experiment_id, DESCRIPTION, signpost)
-    store.home.remember("front_page", routes.run(run_id))
+    store.home.remember("front_page", routes.file(run_id, FRONT_PAGE))
     return run_id
 
 
@@ -78,7 +85,5 @@ def _refresh_cards(store: Store, registry: Registry) -> None:
     for version, (number, state) in zip(versions, states.items(), strict=True):
         if written.get(number) != state:
             page = card_page(version, registry.training(version), state, MODEL_NAME)
-            links = [Link("Source run", routes_of(store).run(str(version.run_id)))]
-            card = as_markdown(page, _LONGEST_CARD, links)
-            store.client.update_model_version(MODEL_NAME, number, card)
+            store.client.update_model_version(MODEL_NAME, number, as_markdown(page, _LONGEST_CARD))
     store.home.remember("cards", states)
