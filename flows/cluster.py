@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import distributed
-from prefect import Task
 from prefect_dask import DaskTaskRunner
 from prefect_dask.task_runners import PrefectDaskFuture
 
@@ -37,9 +36,8 @@ def cluster(address: str, lake_url: str) -> Iterator[DaskTaskRunner]:
 
 
 class _Runner(DaskTaskRunner):
-    def submit(self, task: Task, *args: Any, **kwargs: Any) -> Any:
-        # A worker reads the lake over a network, and one lost read must not cost the grid a cell.
-        future = super().submit(task.with_options(retries=1), *args, **kwargs)
+    def submit(self, *args: Any, **kwargs: Any) -> Any:
+        future = super().submit(*args, **kwargs)
         return _Future(future.task_run_id, future.wrapped_future)
 
 

@@ -42,12 +42,13 @@ SQL
 
 run_s3() {
     # The keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY become the store's only login. The
-    # inner parts stay on loopback, and their HTTP ports take signed requests only.
+    # inner parts stay on loopback, and their HTTP ports take signed requests only. A stop
+    # waits for their idle connections to time out.
     : "${AWS_ACCESS_KEY_ID:?}" "${AWS_SECRET_ACCESS_KEY:?}"
     for part in SIGNING SIGNING_READ FILER_SIGNING FILER_SIGNING_READ; do
         export "WEED_JWT_${part}_KEY=$AWS_SECRET_ACCESS_KEY"
     done
-    exec weed -logtostderr server -dir . -ip 127.0.0.1 -ip.bind 127.0.0.1 \
+    exec weed -logtostderr server -dir . -ip 127.0.0.1 -ip.bind 127.0.0.1 -idleTimeout 10 \
         -master.telemetry=false -master.volumeSizeLimitMB 1024 \
         -master.port "$WEED_PORT" -master.port.grpc $((WEED_PORT + 1)) \
         -volume.port $((WEED_PORT + 2)) -volume.port.grpc $((WEED_PORT + 3)) \

@@ -11,6 +11,7 @@ from pyarrow.fs import FileType
 from splitvote.digest import digest
 from splitvote.errors import Failure
 from splitvote.lake.location import locate
+from splitvote.lake.patience import patient
 from splitvote.lake.shelf import Shelf, put
 from splitvote.results import Rows
 from splitvote.schema import NORMAL
@@ -36,6 +37,7 @@ class Lake:
     def _shelf(self, name: str) -> Shelf:
         return Shelf(self._filesystem, self._root, name)
 
+    @patient
     def claim(self, home_id: str) -> None:
         """Make sure that no other home writes here: a home's lock reaches only its own machine."""
         marker = f"{self._root}/owner"

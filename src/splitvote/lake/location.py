@@ -5,14 +5,11 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from pyarrow.fs import AwsDefaultS3RetryStrategy, FileSystem, LocalFileSystem, S3FileSystem
+from pyarrow.fs import FileSystem, LocalFileSystem, S3FileSystem
 
 from splitvote.errors import InputError
 
 _OPTIONS = ("endpoint_override", "region", "scheme")
-
-# The pauses double from 25 ms, so this outlasts a restart of up to 50 s.
-_RETRIES = 11
 
 
 def locate(url: str) -> tuple[FileSystem, str]:
@@ -47,5 +44,4 @@ def _s3(
         # Without a region, the client would ask the network for one.
         region=region or variable("AWS_REGION") or variable("AWS_DEFAULT_REGION") or "us-east-1",
         scheme=scheme,
-        retry_strategy=AwsDefaultS3RetryStrategy(_RETRIES),
     )

@@ -11,11 +11,13 @@ from pyarrow.fs import FileSelector, FileSystem, FileType, LocalFileSystem
 
 from splitvote.files import write_whole
 from splitvote.home import FORMAT, check_format
+from splitvote.lake.patience import patient
 
 _NOTE = b"splitvote"
 _FILE = "data.parquet"
 
 
+@patient
 def put(filesystem: FileSystem, root: str, name: str, content: bytes | memoryview) -> None:
     """Publish a file under `root` by a single rename or copy."""
     if isinstance(filesystem, LocalFileSystem):
@@ -39,9 +41,11 @@ class Shelf:
     def _path(self, day: date) -> str:
         return f"{self._root}/{self.name}/day={day}/{_FILE}"
 
+    @patient
     def __contains__(self, day: date) -> bool:
         return self._filesystem.get_file_info(self._path(day)).type == FileType.File
 
+    @patient
     def days(self) -> list[date]:
         """The days on the shelf, oldest first."""
         selector = FileSelector(f"{self._root}/{self.name}", allow_not_found=True, recursive=True)
@@ -49,6 +53,7 @@ class Shelf:
         folders = [file.path.split("/")[-2] for file in files if file.base_name == _FILE]
         return sorted(date.fromisoformat(folder.removeprefix("day=")) for folder in folders)
 
+    @patient
     def note(self, day: date) -> dict[str, Any] | None:
         """The note of a day's table, or None if there is no table."""
         if day not in self:
@@ -56,6 +61,7 @@ class Shelf:
         with self._open(day) as file:
             return self._note_of(file, day)
 
+    @patient
     def read(self, day: date, columns: list[str] | None = None) -> pa.Table:
         with self._open(day) as file:
             self._note_of(file, day)
@@ -68,6 +74,7 @@ class Shelf:
         name = f"{self.name}/day={day}/{_FILE}"
         put(self._filesystem, self._root, name, memoryview(buffer.getvalue()))
 
+    @patient
     def remove(self, day: date) -> None:
         if day in self:
             self._filesystem.delete_dir(self._path(day).removesuffix(f"/{_FILE}"))
