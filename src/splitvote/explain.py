@@ -5,6 +5,7 @@ import logging
 import traceback
 
 from splitvote.errors import Failure, InputError
+from splitvote.extras import lacking
 from splitvote.privacy import hide_secrets, scrub
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,8 @@ def _describe(error: BaseException) -> str:
     is_full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
     if is_full or "disk is full" in text or "No space left" in text:
         return f"The disk is full. {_AGAIN} when there is space."
+    if isinstance(error, ModuleNotFoundError) and error.name in ("boto3", "botocore"):
+        return lacking("s3", "An MLflow server that sends its clients to S3")
     if isinstance(error, MemoryError):
         return f"There is not enough memory. {_AGAIN} with more, or with fewer history days."
     if library in ("mlflow", "sqlalchemy", "requests"):

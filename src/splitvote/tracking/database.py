@@ -1,7 +1,9 @@
 """Finding, making and checking the database behind MLflow."""
 
 import os
+import shlex
 import sqlite3
+import sys
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -14,8 +16,8 @@ from mlflow.store.db.db_types import DATABASE_ENGINES
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
 from splitvote.errors import Failure
+from splitvote.extras import require
 from splitvote.home import Home
-from splitvote.privacy import hide_secrets
 
 #: The columns in which MLflow keeps absolute paths.
 _LOCATIONS = {
@@ -30,24 +32,27 @@ def prepare_database(home: Home) -> str:
     """The URI of the home's MLflow store, ready for use."""
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     if not uri:
-        uri = _sqlite(home.mlflow_db)
+        uri = sqlite_uri(home.mlflow_db)
         if not home.mlflow_db.exists():
             with home.lock():
                 _create(home)
         _follow_the_home(home)
-    if uri.split(":")[0].split("+")[0] in DATABASE_ENGINES:
+    scheme = uri.partition(":")[0]
+    if scheme in ("postgresql", "postgresql+psycopg"):
+        require("postgres", "PostgreSQL in MLFLOW_TRACKING_URI")
+    if scheme.partition("+")[0] in DATABASE_ENGINES:
         _check_schema(uri)
     return uri
 
 
-def _sqlite(file: Path) -> str:
+def sqlite_uri(file: Path) -> str:
     return sqlalchemy.URL.create("sqlite", database=str(file)).render_as_string()
 
 
 def _create(home: Home) -> None:
     """Build the database aside, since one that a kill leaves half migrated never opens again."""
     draft = home.scratch / "mlflow.db"
-    SqlAlchemyStore(_sqlite(draft), home.artifacts.as_uri()).engine.dispose()
+    SqlAlchemyStore(sqlite_uri(draft), home.artifacts.as_uri()).engine.dispose()
     with closing(sqlite3.connect(draft)) as database:
         # So that the UI can read while a run writes, and a commit costs one flush.
         database.execute("PRAGMA journal_mode = WAL")
@@ -84,7 +89,9 @@ def _check_schema(uri: str) -> None:
         return
     if found not in {script.revision for script in scripts.walk_revisions()}:
         raise Failure("MLflow's database is newer than the MLflow installed here. Upgrade MLflow.")
+    # By the variable's name where there is one, which keeps its password out of the message.
+    where = '"$MLFLOW_TRACKING_URI"' if os.environ.get("MLFLOW_TRACKING_URI") else shlex.quote(uri)
     raise Failure(
         "MLflow's database is older than the MLflow installed here. Back it up, then run: "
-        f"mlflow db upgrade '{hide_secrets(uri)}'"
+        f"{shlex.quote(sys.executable)} -m mlflow db upgrade {where}"
     )
