@@ -47,6 +47,40 @@ class _Registry:
         return version
 
 
+class Replay:
+    """A fresh home in memory, over a lake that it only reads."""
+
+    def __init__(self, lake: Lake, settings: Settings, key: bytes, label_delay: int = 0) -> None:
+        self._registry = _Registry()
+        self._outcomes: dict[date, Outcome] = {}
+        self._hosts: dict[date, pd.DataFrame | None] = {}
+        self._night = Night(
+            settings, lake, self._registry, self._outcomes, self._hosts.get, key, label_delay
+        )
+
+    def handle(self, day: date) -> Findings:
+        """Train for a day and score it. Days must come in order; the newest may come again."""
+        findings = examine(self._night, day, self._train(day))
+        self._outcomes[day], self._hosts[day] = findings.outcome, findings.host_counts
+        return findings
+
+    def _train(self, day: date) -> Outcome:
+        night, registry = self._night, self._registry
+        plan = plan_training(night, day)
+        if plan is None:
+            return nothing_to_train(day, registry.versions())
+        version = plan.done_as(registry.versions())
+        if version is None:
+            settings = night.settings
+            job = Job(night.lake.url, plan.split, settings.seed, settings.training)
+            with one_thread(), ThreadPoolExecutor(workers(settings)) as pool:
+                arbiter = pool.submit(fit_arbiter, job)
+                cells = list(pool.map(lambda names: fit_cell(job, *names), PAIR_CELLS))
+                candidate = make_candidate(night, plan, cells, arbiter.result())
+            version = registry.add(candidate.detector, candidate.version, candidate.training)
+        return trained(day, version, registry.trainings[version.version])
+
+
 def replay(
     lake: Lake,
     settings: Settings,
@@ -56,33 +90,13 @@ def replay(
     label_delay: int = 0,
 ) -> Iterator[Findings]:
     """What a fresh home would have found on each stored day from `first` to `last`."""
-    registry = _Registry()
-    outcomes: dict[date, Outcome] = {}
-    host_counts: dict[date, pd.DataFrame | None] = {}
-    night = Night(settings, lake, registry, outcomes, host_counts.get, key, label_delay)
+    home = Replay(lake, settings, key, label_delay)
     for day in lake.records.days():
         if (first and day + WARM_UP < first) or (last and day > last):
             continue
-        findings = examine(night, day, _train(night, registry, day))
-        outcomes[day], host_counts[day] = findings.outcome, findings.host_counts
+        findings = home.handle(day)
         if not first or day >= first:
             yield findings
-
-
-def _train(night: Night, registry: _Registry, day: date) -> Outcome:
-    plan = plan_training(night, day)
-    if plan is None:
-        return nothing_to_train(day, registry.versions())
-    version = plan.done_as(registry.versions())
-    if version is None:
-        settings = night.settings
-        job = Job(night.lake.url, plan.split, settings.seed, settings.training)
-        with one_thread(), ThreadPoolExecutor(workers(settings)) as pool:
-            arbiter = pool.submit(fit_arbiter, job)
-            cells = list(pool.map(lambda names: fit_cell(job, *names), PAIR_CELLS))
-            candidate = make_candidate(night, plan, cells, arbiter.result())
-        version = registry.add(candidate.detector, candidate.version, candidate.training)
-    return trained(day, version, registry.trainings[version.version])
 
 
 def summarise(days: Sequence[Outcome]) -> Backtest:

@@ -20,6 +20,10 @@ def last_closed_day(now: datetime, settings: Settings) -> date:
     return today(now - grace, settings) - timedelta(days=1)
 
 
+def is_weekend(day: date) -> bool:
+    return day.weekday() >= 5
+
+
 def days_between(first: date, last: date) -> list[date]:
     return [first + timedelta(days=offset) for offset in range((last - first).days + 1)]
 

@@ -12,7 +12,7 @@ from splitvote.settings.input import InputSettings
 DEFAULTS = InputSettings()
 EVIDENCE = pd.DataFrame(
     {"row_id": ["Ca1", "Cb2", "0012"], "label": ["'-1", None, "Benign"], "note": "a, b\nc"}
-).assign(**dict.fromkeys(FEATURES, 0.5))
+).assign(**dict.fromkeys(FEATURES, 0.5), blind_spot=0)
 
 
 @pytest.mark.parametrize(
@@ -71,3 +71,8 @@ def test_any_labels_come_back(tmp_path, labels, delimiter):
     found = read_labels(saved(tmp_path, frame.to_csv(sep=delimiter)), DEFAULTS)
     expected = {row_id: label for row_id, label in labels.items() if label}
     assert dict(zip(found["row_id"], found["label"], strict=True)) == expected
+
+
+def test_records_that_have_ids_and_labels_are_still_records(tmp_path):
+    source = saved(tmp_path, EVIDENCE.drop(columns="blind_spot").to_csv())
+    assert content_kind(source, DEFAULTS) == "records"

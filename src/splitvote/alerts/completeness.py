@@ -5,38 +5,40 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from splitvote.clock import is_weekend
 from splitvote.lake import Lake
 from splitvote.results import Problem
 
 _LOOK_BACK_DAYS = 14
-_LEAST_DAYS = 3
-#: A day is short below this share of a quiet day, the lowest fifth, so that weekends pass.
-_SHORT = 0.4
-#: An empty hour counts as missing where this many rows were due, and were there on most days.
+_LEAST_DAYS = 2
+#: What a quiet day has: this quantile of the like days.
+_QUIET = 0.2
+#: A day is short below this share of a quiet day. The first weekend has only weekdays to go by.
+_SHORT, _SHORT_FOR_A_FIRST_WEEKEND = 0.3, 0.1
+#: An empty hour counts as missing where this many rows were due.
 _DUE_IN_AN_HOUR = 20
 
 
 def check_completeness(lake: Lake, day: date, times: pd.Series, timezone: str) -> list[Problem]:
-    """Compare the day's rows, given by their start times, with the days before it."""
+    """Compare the day's rows, given by their start times, with like days before it."""
     earlier = [each for each in lake.records.days() if each < day][-_LOOK_BACK_DAYS:]
-    notes = [note for each in earlier if (note := lake.records.note(each))]
+    like, short = [each for each in earlier if is_weekend(each) == is_weekend(day)], _SHORT
+    if len(like) < _LEAST_DAYS:
+        like, short = earlier, _SHORT_FOR_A_FIRST_WEEKEND if is_weekend(day) else _SHORT
+    has_past = len(like) >= _LEAST_DAYS
+
     faults = []
-    if len(notes) >= _LEAST_DAYS:
-        quiet = np.quantile([note["rows"] for note in notes], 0.2)
-        if len(times) < _SHORT * quiet:
+    if has_past:
+        quiet = np.quantile([note["rows"] for note in map(lake.records.note, like) if note], _QUIET)
+        if len(times) < short * quiet:
             faults.append(f"it has {len(times):,} rows, where even a quiet day has {quiet:,.0f}")
 
     counts = _by_hour(times, timezone)
-    missing = (counts == 0) & np.isin(np.arange(24), _hours_of(day, timezone))
-    if counts.any() and missing.any():
-        past = [_by_hour(_times(lake, each), timezone) for each in earlier]
-        due = (
-            np.quantile(past, 0.2, axis=0)
-            if len(past) >= _LEAST_DAYS
-            else np.median(counts[counts > 0])
-        )
-        hours = np.flatnonzero(missing & (due >= _DUE_IN_AN_HOUR))
-        if len(hours):
+    empty = (counts == 0) & np.isin(np.arange(24), _hours_of(day, timezone))
+    if counts.any() and empty.any():
+        past = [_by_hour(_times(lake, each), timezone) for each in like]
+        due = np.quantile(past, _QUIET, axis=0) if has_past else np.median(counts[counts > 0])
+        if len(hours := np.flatnonzero(empty & (due >= _DUE_IN_AN_HOUR))):
             faults.append(f"it has no rows for {_ranges(hours)}")
     if not faults:
         return []

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from splitvote.alerts.addresses import Addresses, Network
+from splitvote.alerts.behaviour import behaviour_rows
 from splitvote.alerts.signals import signal_rows
 from splitvote.results import MODELS
 
@@ -24,18 +25,17 @@ def is_flagged(verdicts: pd.DataFrame) -> pd.Series:
     return verdicts[list(MODELS)].any(axis=1)
 
 
+def mark_rows(records: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+    """For each record, which of the things that are counted by host it is."""
+    marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **behaviour_rows(records)}
+    return pd.DataFrame(marks).astype(bool)
+
+
 def count_by_host(
-    records: pd.DataFrame, verdicts: pd.DataFrame, own_networks: Sequence[Network]
+    records: pd.DataFrame, marks: pd.DataFrame, own_networks: Sequence[Network]
 ) -> pd.DataFrame:
     """Counts for the network's own hosts and for flagged others, indexed by address."""
-    rows = pd.DataFrame(
-        {
-            "flagged": is_flagged(verdicts),
-            **signal_rows(verdicts),
-            "rows": 1,
-            "local": records["source_is_local"].eq(True),
-        }
-    )
+    rows = marks.assign(rows=True, local=records["source_is_local"].eq(True))
     counts = rows.groupby(records["source_ip"].rename("host")).sum()
     local = counts.pop("local") > 0
     # The user's word comes first, then Zeek's. Zeek calls nothing local until it is told what is.
@@ -46,30 +46,38 @@ def count_by_host(
 
 
 def rank_and_describe(
-    counts: pd.DataFrame, records: pd.DataFrame, verdicts: pd.DataFrame
+    counts: pd.DataFrame, records: pd.DataFrame, marks: pd.DataFrame, scores: pd.Series
 ) -> pd.DataFrame:
-    """Put the hosts in the order to look at them, and add what an analyst searches by."""
-    counts = counts.assign(
-        is_flagged=counts["flagged"] > 0,
-        excess=counts["flagged"] - counts["usual_flagged"].fillna(0),
-    )
-    order = ["is_flagged", "own", "surge", "excess", "agreed_attacks"]
-    counts = counts.sort_values(order, ascending=False, kind="stable")
-    chosen = counts[counts["is_flagged"]].groupby("own").head(DESCRIBED).index
+    """Put the hosts in the order to look at them, and add what an analyst searches by.
 
-    wanted = is_flagged(verdicts) & records["source_ip"].isin(chosen)
-    rows = records[wanted].assign(score=verdicts["arbiter_score"][wanted])
+    `counts` also has each host's usual, and the `strength` and the counted thing of its `surge`.
+    """
+    counts = counts.assign(
+        listed=_is_listed(counts), excess=counts["flagged"] - counts["usual_flagged"].fillna(0)
+    )
+    order = ["listed", "own", "strength", "excess", "agreed_attacks"]
+    counts = counts.sort_values(order, ascending=False, kind="stable")
+    chosen = counts[counts["listed"]].groupby("own").head(DESCRIBED)
+
+    # A host is described by the rows that made it surge, or else by those that were flagged.
+    wanted = pd.Series(False, records.index)
+    for name, hosts in chosen.groupby(chosen["surge_in"].fillna("flagged")):
+        wanted |= marks[name] & records["source_ip"].isin(hosts.index)
+    rows = records[wanted].assign(score=scores[wanted])
     by_host = rows.groupby("source_ip")
-    worst = rows.sort_values("score", ascending=False, kind="stable")
     details = {
         "first_time": by_host["start_time"].min(),
         "last_time": by_host["start_time"].max(),
         "ports": _commonest(rows, "destination_port"),
         "peers": _commonest(rows, "destination_ip"),
-        "uids": _first_few(worst, "row_id"),
+        "uids": _first_few(rows.sort_values("score", ascending=False, kind="stable"), "row_id"),
     }
-    described = counts.join(pd.DataFrame(details))
-    return described.drop(columns=["is_flagged", "excess"]).rename_axis("host").reset_index()
+    described = counts.join(pd.DataFrame(details)).drop(columns=["listed", "excess", "strength"])
+    return described.rename_axis("host").reset_index()
+
+
+def _is_listed(hosts: pd.DataFrame) -> pd.Series:
+    return (hosts["flagged"] > 0) | hosts["surge"]
 
 
 def _commonest(rows: pd.DataFrame, column: str) -> pd.Series:
@@ -83,8 +91,8 @@ def _first_few(rows: pd.DataFrame, column: str) -> pd.Series:
 
 
 def short_list(hosts: pd.DataFrame, limit: int) -> pd.DataFrame:
-    """The first flagged hosts. A quarter of the places are held for outside ones."""
-    flagged = hosts[hosts["flagged"] > 0]
-    own, outside = flagged[flagged["own"]], flagged[~flagged["own"]]
+    """The first hosts that were flagged or surged. Outsiders get a quarter of the places."""
+    listed = hosts[_is_listed(hosts)]
+    own, outside = listed[listed["own"]], listed[~listed["own"]]
     places = max(limit - min(len(outside), limit // 4), int(np.sum(own["surge"])))
     return pd.concat([own.head(places), outside]).head(limit)

@@ -5,6 +5,7 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from splitvote.clock import is_weekend
 from splitvote.settings.scale import Scale, Tier
 
 BASELINE_DAYS = 28
@@ -14,8 +15,8 @@ LEAST_BASELINE_DAYS = 4
 _HOST_RATIO = 3
 #: ...and with at least this many rows over it, this share of the day, and this multiple of what
 #: the most unusual host has on an ordinary day. The last one adapts to how noisy the network is.
-_LEAST_ROWS = 12
-_LEAST_SHARE = 0.0003
+_LEAST_ROWS = 20
+_LEAST_SHARE = 0.0005
 _OVER_THE_NOISE = 2.5
 
 #: A total surges at this multiple of a high day's count and share, with this many rows over it.
@@ -27,16 +28,26 @@ _LEAST_TOTAL_SHARE = 0.002
 _STEP = 10
 
 
-def usual(history: pd.DataFrame, day: date) -> pd.Series:
-    """What to expect of each row of `history`, whose columns are days. NaN marks a day left out.
+def usual(counts: pd.DataFrame, surged: pd.DataFrame, day: date) -> pd.Series:
+    """What to expect on `day` of each host, given its past counts, with a column for each day.
 
-    It is the median of like days, weekdays or weekends, unless the same day of the week is
-    usually higher, as it is for a weekly job.
+    It is the median of like days, weekdays or weekends, without those on which the host surged.
+    But what recurs on this day of the week, and on no other, is a weekly job and is expected.
     """
-    weekdays = np.array([each.weekday() for each in history.columns], int)
-    like = history.loc[:, (weekdays >= 5) == (day.weekday() >= 5)].median(axis=1)
-    same = history.loc[:, weekdays == day.weekday()].median(axis=1)
-    return np.fmax(like.fillna(history.median(axis=1)), same).astype(float)
+    calm = counts.mask(surged)
+    is_like = np.array([is_weekend(each) == is_weekend(day) for each in counts.columns], bool)
+    is_same = np.array([each.weekday() == day.weekday() for each in counts.columns], bool)
+    expected = calm.loc[:, is_like].median(axis=1).fillna(calm.median(axis=1))
+    if is_same.any():
+        weekly = counts.where(~surged.loc[:, ~is_same].any(axis=1), calm, axis=0).loc[:, is_same]
+        expected = np.fmax(expected, _low_median(weekly.to_numpy()))
+    return expected.astype(float)
+
+
+def _low_median(values: np.ndarray) -> np.ndarray:
+    """Each row's median, or the lower of the middle two. NaN sorts last, and is passed over."""
+    middle = np.maximum(np.count_nonzero(~np.isnan(values), axis=1) - 1, 0) // 2
+    return np.sort(values, axis=1)[np.arange(len(values)), middle]
 
 
 def host_bar(history: pd.DataFrame, scored: int) -> float:

@@ -24,6 +24,7 @@ from splitvote.results import MODELS
 Form = Literal["table", "json", "csv"]
 
 _TABLE_ROWS = 20
+_HABITS = {"probes": "probes", "check_ins": "check-ins"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -47,10 +48,15 @@ def show_hosts(home: Home, day: date | None, limit: int, shape: Form) -> None:
         for row in _records(_local(hosts, home)):
             notes = ["own" if row["own"] else "outside", "recurring" if row["recurring"] else "new"]
             counts = f"{row['flagged']:,} ({figure(row['usual_flagged'], ',.0f')})"
+            others = [
+                f"{row[name]:,} {words}"
+                for name, words in _HABITS.items()
+                if row["surge_in"] == name
+            ]
             cells = [
                 [row["host"], row["pseudonym"]],
                 [*notes, *["SURGE"] * row["surge"]],
-                [counts, f"of {row['rows']:,}"],
+                [counts, f"of {row['rows']:,}", *others],
                 [row["first_time"], row["last_time"]],
                 *(row[name] for name in ("ports", "peers", "uids")),
             ]

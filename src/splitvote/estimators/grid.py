@@ -50,7 +50,9 @@ def make_model(
         raise ValueError(
             f"Unknown classifier {classifier!r}. Choose one of {', '.join(CLASSIFIERS)}."
         )
-    estimator = _CLASSIFIERS[classifier]().set_params(**classifier_params)
+    # The network that is served has to be steady. The others have to show what their scaler does.
+    served = {"standardise": True} if (scaler, classifier) == ("tanh", "fnn") else {}
+    estimator = _CLASSIFIERS[classifier]().set_params(**served | classifier_params)
     if "random_state" in estimator.get_params():
         estimator.set_params(random_state=random_state)
     return DistinctRowPipeline([("scaler", _SCALERS[scaler]()), ("classifier", estimator)])

@@ -31,6 +31,8 @@ class NetworkClassifier(ScoringClassifier):
     starts : how many networks are trained. With 1 it is the papers' network, whose verdicts vary
         widely with the seed. With more it is a committee of regularised networks whose outputs
         are averaged, and whose verdicts vary little.
+    standardise : whether a committee trains on standardised columns, which steadies it further.
+        That undoes a linear scaler, so it is off wherever scalers are being compared.
     random_state : the seed of the first weights and of every draw of rows.
 
     >>> rows, is_attack = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
@@ -38,8 +40,11 @@ class NetworkClassifier(ScoringClassifier):
     [0, 1, 1, 0]
     """
 
-    def __init__(self, starts: int = 6, random_state: int | None = 0) -> None:
+    def __init__(
+        self, starts: int = 6, standardise: bool = False, random_state: int | None = 0
+    ) -> None:
         self.starts = starts
+        self.standardise = standardise
         self.random_state = random_state
 
     def _fit(self, rows: np.ndarray, weights: np.ndarray) -> None:
@@ -50,6 +55,11 @@ class NetworkClassifier(ScoringClassifier):
         firsts = random.uniform(-1, 1, shape)
         if self.starts == 1:
             self.networks_ = _stop_early(SINGLE_REACH * firsts[0], rows, weights, random)[None]
+        elif self.standardise:
+            # First weights and decay only treat all columns alike if they are alike in spread.
+            standard = ZScoreScaler().fit(rows)
+            members = _committee(MEMBER_REACH * firsts, standard.transform(rows), weights, random)
+            self.networks_ = np.array([_absorb(standard, member) for member in members])
         else:
             self.networks_ = _committee(MEMBER_REACH * firsts, rows, weights, random)
 
@@ -83,9 +93,7 @@ def _committee(
     firsts: np.ndarray, rows: np.ndarray, weights: np.ndarray, random: np.random.Generator
 ) -> np.ndarray:
     """Train a network from each of `firsts`, on all the rows, with weight decay."""
-    # First weights and decay only treat all columns alike if the columns are alike in spread.
-    standard = ZScoreScaler().fit(rows)
-    examples = Examples.of(standard.transform(rows), weights)
+    examples = Examples.of(rows, weights)
     decay = min(1.0, weights.sum() / FULL_DECAY_ROWS)
     networks = np.empty_like(firsts)
     for member, first in enumerate(firsts):
@@ -98,7 +106,7 @@ def _committee(
             sampler=random,
         )
         last = deque(islice(steps, MEMBER_STEPS), maxlen=1)
-        networks[member] = _absorb(standard, last[0] if last else first)
+        networks[member] = last[0] if last else first
     return networks
 
 

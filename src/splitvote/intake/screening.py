@@ -8,6 +8,7 @@ from splitvote.errors import InputError
 from splitvote.expectations.validation import Validation, validate
 from splitvote.lake import count_rows
 from splitvote.readers import Source, read
+from splitvote.readers.text import LABEL_ADVICE
 from splitvote.results import Rows
 from splitvote.schema import LABELS
 from splitvote.settings import Settings
@@ -99,6 +100,5 @@ def _foreign_labels(source: Source, records: pd.DataFrame) -> InputError:
     return InputError(
         f"{source.shown}: the label column holds {values} (first on line "
         f"{foreign['line'].iloc[0]}), but labels are 1 for normal and -1 or -2 for an attack. "
-        "Say what each of your values means in the input.labels setting, for example "
-        '{"0" = "normal", "1" = "attack"}.'
+        f"{LABEL_ADVICE}"
     )

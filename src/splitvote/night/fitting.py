@@ -25,8 +25,8 @@ Distinct = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 PAIR_CELLS = [(PAIR_SCALER, classifier) for classifier in PAIR]
 
-# So that no core is left alone with a long cell at the end.
-_SLOWEST_FIRST = ("fnn", "svm", "wknn", "knn", "tree")
+# So that no core is left alone with a long cell at the end. The longest is zscore × svm.
+_SLOWEST_FIRST = ("svm", "fnn", "wknn", "knn", "tree")
 
 _loading = threading.Lock()
 
@@ -55,7 +55,7 @@ def cells_of(training: TrainingSettings) -> list[tuple[str, str]]:
     """The scaler and classifier of each cell, in the order in which to start them."""
     if training.grid == "detector":
         return PAIR_CELLS
-    return [(scaler, classifier) for classifier in _SLOWEST_FIRST for scaler in SCALERS]
+    return [(scaler, classifier) for classifier in _SLOWEST_FIRST for scaler in SCALERS[::-1]]
 
 
 def grid_seconds(cells: list[Fitted]) -> float:

@@ -7,7 +7,8 @@ import pandas as pd
 
 from splitvote.alerts import surge
 from splitvote.alerts.allow_list import allowed_rows
-from splitvote.alerts.hosts import count_by_host, is_flagged, rank_and_describe
+from splitvote.alerts.hosts import count_by_host, is_flagged, mark_rows, rank_and_describe
+from splitvote.clock import is_weekend
 from splitvote.cores import workers
 from splitvote.detector import INPUTS, Detector
 from splitvote.night.context import Night
@@ -20,6 +21,11 @@ _TOTALS = {
     "blind_spots": "blind spots",
     "agreed_attacks": "connections that all models call attacks",
 }
+_BY_HOST = {
+    "flagged": "made {:,} connections that a model calls attacks",
+    "probes": "was turned away by {:,} different addresses and ports",
+    "check_ins": "made {:,} connections, round the clock, to an address that no other host uses",
+}
 _NAMED_HOSTS = 3
 
 
@@ -28,6 +34,7 @@ class _Finding:
     name: str
     strength: float
     words: str
+    counted: str | None = None
 
 
 def compare_with_past(
@@ -40,7 +47,8 @@ def compare_with_past(
 ) -> tuple[Surge, pd.DataFrame]:
     """The day's surge, and its hosts in the order to look at them."""
     past = _Past(night, day, detector)
-    hosts = past.with_usual(count_by_host(records, verdicts, night.settings.own_networks))
+    marks, scores = mark_rows(records, verdicts), verdicts["arbiter_score"]
+    hosts = past.with_usual(count_by_host(records, marks, night.settings.own_networks))
     days = len(past.days)
     if days < surge.LEAST_BASELINE_DAYS:
         message = (
@@ -48,10 +56,11 @@ def compare_with_past(
             f"{surge.LEAST_BASELINE_DAYS} whole days that it takes."
         )
         result = Surge(tier=None, message=message, history_days=days)
-        return result, rank_and_describe(hosts, records, verdicts)
+        return result, rank_and_describe(hosts, records, marks, scores)
 
     by_host, totals = past.host_surges(hosts, detection.scored), past.total_surges(detection)
-    hosts["surge"] = hosts.index.isin([each.name for each in by_host])
+    for each in by_host:
+        hosts.loc[each.name, ["surge", "surge_in", "strength"]] = True, each.counted, each.strength
     words = [each.words for each in (*by_host[:_NAMED_HOSTS], *totals)]
     if len(by_host) > _NAMED_HOSTS:
         words.append(f"In all, {len(by_host)} hosts surged.")
@@ -63,7 +72,7 @@ def compare_with_past(
         totals=[each.name for each in totals],
         hosts=[pseudonym(each.name, night.key) for each in by_host],
     )
-    return result, rank_and_describe(hosts, records, verdicts)
+    return result, rank_and_describe(hosts, records, marks, scores)
 
 
 class _Past:
@@ -78,44 +87,47 @@ class _Past:
         self._hosts = {each: table.set_index("host") for each, table in stored if table is not None}
 
     def _history(self, column: str, hosts: pd.Index) -> pd.DataFrame:
-        """A count of each host on each day, and NaN where the host surged."""
+        """A column of the hosts' table on each day. A host that is not in it had 0."""
         columns = {
-            day: table[column].mask(table["surge"]).reindex(hosts, fill_value=0)
+            day: table[column].astype(float).reindex(hosts, fill_value=0)
             for day, table in self._hosts.items()
         }
         return pd.DataFrame(columns, index=hosts, dtype=float)
 
+    def _calm_history(self, column: str, hosts: pd.Index) -> pd.DataFrame:
+        return self._history(column, hosts).mask(self._history("surge", hosts) > 0)
+
     def with_usual(self, hosts: pd.DataFrame) -> pd.DataFrame:
-        flagged = self._history("flagged", hosts.index)
+        surged = self._history("surge", hosts.index) > 0
+        usual = {
+            f"usual_{name}": surge.usual(self._history(name, hosts.index), surged, self._day)
+            for name in (*_BY_HOST, "rows")
+        }
+        seen = (self._history("flagged", hosts.index) > 0) | surged
         return hosts.assign(
-            usual_flagged=surge.usual(flagged, self._day),
-            usual_rows=surge.usual(self._history("rows", hosts.index), self._day),
-            recurring=flagged.ne(0).any(axis=1),
-            surge=False,
+            **usual, recurring=seen.any(axis=1), surge=False, surge_in=None, strength=0.0
         )
 
     def host_surges(self, hosts: pd.DataFrame, scored: int) -> list[_Finding]:
-        """The network's own hosts that surge. Strangers come and go, and count in the totals."""
+        """The own hosts that surge, worst first. Strangers come and go, and count in the totals."""
         own = hosts[hosts["own"]]
         known = {host for table in self._hosts.values() for host in table.index[table["own"]]}
-        bar = surge.host_bar(self._history("flagged", pd.Index(sorted(known))), scored)
-        suspects = own[surge.host_strength(own["flagged"], own["usual_flagged"], bar) >= 1]
-        if suspects.empty:
-            return []
-        expected = pd.concat(
-            [suspects["usual_flagged"], self._as_seen_today(suspects.index)], axis=1
-        ).max(axis=1)
-        strengths = surge.host_strength(suspects["flagged"], expected, bar)
-        return [
-            _Finding(
-                host,
-                strength,
-                f"The network's own {pseudonym(host, self._night.key)} made "
-                f"{suspects.at[host, 'flagged']:,} suspicious connections, against its usual "
-                f"{expected[host]:,.0f}.",
-            )
-            for host, strength in strengths[strengths >= 1].sort_values(ascending=False).items()
-        ]
+        found = []
+        for name, words in _BY_HOST.items():
+            bar = surge.host_bar(self._calm_history(name, pd.Index(sorted(known))), scored)
+            counts, expected = own[name], own[f"usual_{name}"].fillna(0)
+            suspects = own.index[surge.host_strength(counts, expected, bar) >= 1]
+            if name == "flagged" and len(suspects):
+                expected = expected.clip(lower=self._as_seen_today(suspects).reindex(own.index))
+            strengths = surge.host_strength(counts, expected, bar)
+            for host, strength in strengths[strengths >= 1].items():
+                sentence = (
+                    f"The network's own {pseudonym(host, self._night.key)} "
+                    f"{words.format(counts[host])}, against its usual {expected[host]:,.0f}."
+                )
+                found.append(_Finding(host, strength, sentence, name))
+        strongest = {each.name: each for each in sorted(found, key=lambda each: each.strength)}
+        return sorted(strongest.values(), key=lambda each: -each.strength)
 
     def _as_seen_today(self, hosts: pd.Index) -> pd.Series:
         """What today's detector makes of the hosts' earlier days.
@@ -123,7 +135,7 @@ class _Past:
         A new version may flag what a host has always done. That is a change in the model and not
         in the network, and it shows on the earlier days too.
         """
-        seen = self._history("flagged", hosts)
+        seen = self._calm_history("flagged", hosts)
         days = self._reference_days(list(seen.columns))
         for day in days:
             records, verdicts = self._score_again(day, hosts)
@@ -156,7 +168,7 @@ class _Past:
     def _reference_days(self, days: list[date]) -> list[date]:
         """The newest stored day of the same kind as this one, and the newest of its weekday."""
         stored = [day for day in days if day in self._night.lake.records]
-        like = [day for day in stored if (day.weekday() >= 5) == (self._day.weekday() >= 5)]
+        like = [day for day in stored if is_weekend(day) == is_weekend(self._day)]
         same = [day for day in stored if day.weekday() == self._day.weekday()]
         return sorted({*(like or stored)[-1:], *same[-1:]})
 

@@ -11,6 +11,7 @@ from splitvote.readers.names import LATE_LABELS, candidates, is_conn_log
 from splitvote.readers.parquet import parquet_header
 from splitvote.readers.sources import Source
 from splitvote.readers.streams import naming, open_bytes
+from splitvote.schema import FEATURES
 from splitvote.settings.input import InputSettings
 
 
@@ -26,8 +27,11 @@ def content_kind(source: Source, settings: InputSettings) -> Literal["records", 
         return "eve" if named_eve else "records"
     if head.format == "eve" or (named_eve and not header and not head.objects):
         return "eve"
-    has_labels = candidates(header, settings).keys() >= set(LATE_LABELS.required)
-    return "labels" if has_labels and not is_conn_log(header, settings) else "records"
+    columns = candidates(header, settings).keys()
+    # Records may have ids and labels too. Evidence has both and the features, but also verdicts.
+    is_evidence = any(name.strip().lower() == "blind_spot" for name in header)
+    is_records = is_conn_log(header, settings) or (columns >= set(FEATURES) and not is_evidence)
+    return "labels" if columns >= set(LATE_LABELS.required) and not is_records else "records"
 
 
 def _header(source: Source, head: Head, settings: InputSettings) -> Sequence[str]:

@@ -12,13 +12,10 @@ import mlflow.pyfunc
 import mlflow.sklearn
 import skops.io
 from mlflow.entities import LoggedModel, LoggedModelOutput
-from mlflow.models import ModelSignature
-from mlflow.types import ColSpec, Schema
 
 from splitvote.detector import Detector
 from splitvote.estimators import TRUSTED_TYPES
 from splitvote.home import FORMAT
-from splitvote.results import MODELS
 from splitvote.tracking import loader
 from splitvote.tracking.store import Store
 
@@ -35,11 +32,6 @@ _ENVIRONMENT = {
         {"pip": [f"{name}=={version(name)}" for name in _LIBRARIES]},
     ],
 }
-
-# Inputs go undeclared, because MLflow would then refuse counts that come as whole numbers.
-_VERDICTS = [ColSpec("long", name) for name in ("fnn", "wknn", "conflict", "arbiter", "blind_spot")]
-_SCORES = [ColSpec("double", f"{name}_score") for name in MODELS]
-_SIGNATURE = ModelSignature(outputs=Schema([*_VERDICTS, *_SCORES]))
 
 
 def log_cell_model(store: Store, run_id: str, model: Any) -> None:
@@ -63,12 +55,12 @@ def log_detector(store: Store, run_id: str, detector: Detector) -> LoggedModel:
     def save(folder: Path) -> None:
         file = folder.with_name(loader.FILE)
         skops.io.dump({"format": FORMAT, "models": vars(detector)}, file)
+        # It has no signature, since MLflow would then refuse counts that come as whole numbers.
         mlflow.pyfunc.save_model(
             str(folder),
             loader_module=loader.__name__,
             data_path=str(file),
             conda_env=_ENVIRONMENT,
-            signature=_SIGNATURE,
         )
 
     return _log(store, run_id, "detector", save)

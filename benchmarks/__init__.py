@@ -1,0 +1,1 @@
+"""Measurements of speed and of detection. Run each as `python -m benchmarks.NAME`."""
