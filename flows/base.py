@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -11,12 +11,13 @@ from typing import Any, ParamSpec, TypeVar
 import prefect
 
 from splitvote.clock import today
+from splitvote.errors import Failure
 from splitvote.explain import explain
 from splitvote.home import Home
 from splitvote.lake import Lake
 from splitvote.notify.announcer import Announcer
 from splitvote.privacy import scrub
-from splitvote.results import Outcome, Problem
+from splitvote.results import Outcome
 from splitvote.tasks import upkeep
 from splitvote.tasks.base import guarded
 
@@ -80,16 +81,9 @@ def shift(home: str | None, seed: int | None = None, notify: bool | None = None)
                 upkeep.update_front_page(opened, now)
         except Exception as error:
             explained = explain(error)
-            with suppress(OSError):  # With a full disk, the missing heartbeat is the alert.
-                problem = Problem(kind="run_failed", message=str(explained))
-                current.announcer.problem(current.announcer.today, problem)
-                _deliver(current)
+            if isinstance(explained, Failure):
+                current.announcer.failure(explained)
             raise explained from None
         finally:
             _current.reset(token)
-        _deliver(current)
-
-
-def _deliver(current: Shift) -> None:
-    if current.announcer.notify is not False:
-        upkeep.deliver(current.home)
+        current.announcer.deliver()

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from splitvote.errors import Failure
 from splitvote.home import Home
-from splitvote.links import front_page
 from splitvote.notify.outbox import Outbox
 from splitvote.notify.routes import call
 from splitvote.outcomes import Outcomes
@@ -31,11 +30,6 @@ def update_front_page(home: Home, now: datetime) -> None:
     store = Store(home)
     if home.recall("front_page") or Outcomes(home) or Registry(store).versions():
         refresh_pages(store, now)
-
-
-def deliver(home: Home) -> None:
-    """Empty the outbox. It is no task, so that alerts go out even when Prefect is down."""
-    Outbox(home).deliver(front_page(home))
 
 
 def beat(home: Home) -> None:

@@ -34,7 +34,7 @@ def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None
         raise InputError(f"{home.root} is not empty. The demo needs a home of its own.")
     tier = home.settings.scale.find(fail_on) if fail_on else None
 
-    with working(home, wait=False) as flows:
+    with working(home, wait=False, notify=False) as flows:
         first_day = first_day or str(datetime.now(UTC).date() - timedelta(days=7))
         home.remember("demo", first_day)
         folder = home.root / "synthetic"

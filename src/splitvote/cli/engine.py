@@ -19,10 +19,9 @@ from splitvote.privacy import hide_secrets
 
 
 @contextmanager
-def engine(home: Home, wait: bool) -> Iterator[ModuleType]:
-    """Hold the home and yield `splitvote.flows`. No open run or server is left after."""
+def engine(home: Home) -> Iterator[ModuleType]:
+    """Yield `splitvote.flows` to the holder of the home. No open run or server is left after."""
     with ExitStack() as stack:
-        stack.enter_context(home.lock(wait))
         log_to_file(home)
         wait_until_ready = None
         if url := os.environ.get("PREFECT_API_URL"):

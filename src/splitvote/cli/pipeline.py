@@ -20,7 +20,7 @@ def run(
 
     opened = session.open_home(home, seed)
     tier = opened.settings.scale.find(fail_on) if fail_on else None
-    with session.working(opened, wait) as flows:
+    with session.working(opened, wait, notify) as flows:
         handled = flows.daily(paths, day, str(opened.root), seed, replace, append, notify)
     session.finish(opened, handled, json, tier)
 
@@ -39,7 +39,7 @@ def ingest(
     from splitvote.cli import session
 
     opened = session.open_home(home)
-    with session.working(opened, wait) as flows:
+    with session.working(opened, wait, notify) as flows:
         handled = flows.ingest(paths, day, str(opened.root), replace, append, notify)
         handled.days = session.stored_rows(opened, handled.stored_days)
     session.finish(opened, handled, json)
@@ -58,7 +58,7 @@ def train(
 
     opened = session.open_home(home, seed)
     day = day or session.newest_day(opened, json)
-    with session.working(opened, wait) as flows:
+    with session.working(opened, wait, notify) as flows:
         outcome = flows.train(day, str(opened.root), seed, notify)
     session.finish(opened, outcome, json)
 
@@ -78,7 +78,7 @@ def detect(
     opened = session.open_home(home, seed)
     tier = opened.settings.scale.find(fail_on) if fail_on else None
     day = day or session.newest_day(opened, json)
-    with session.working(opened, wait) as flows:
+    with session.working(opened, wait, notify) as flows:
         outcome = flows.detect(day, str(opened.root), notify)
     session.finish(opened, outcome, json, tier)
 
@@ -101,6 +101,6 @@ def label(
     from splitvote.cli import session
 
     opened = session.open_home(home)
-    with session.working(opened, wait) as flows:
+    with session.working(opened, wait, notify) as flows:
         handled = flows.label(paths, str(opened.root), notify)
     session.finish_labels(opened, handled, json)

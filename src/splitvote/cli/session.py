@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import UTC, date, datetime
 from types import ModuleType
 from typing import NoReturn
 
@@ -11,6 +11,9 @@ import typer
 from splitvote.cli.days import describe_labels, exit_code, print_json, show
 from splitvote.cli.engine import engine
 from splitvote.cli.terminal import err, progress, say
+from splitvote.clock import today
+from splitvote.errors import Failure
+from splitvote.explain import explain
 from splitvote.home import Home
 from splitvote.results import Handled, Outcome
 from splitvote.settings.scale import Tier
@@ -21,10 +24,19 @@ NO_RECORDS = "This home has no records yet. Load some with `splitvote run PATH`.
 
 
 @contextmanager
-def working(home: Home, wait: bool) -> Iterator[ModuleType]:
-    """Yield the flows, ready to run, and show their progress."""
-    with progress(), engine(home, wait) as flows:
-        yield flows
+def working(home: Home, wait: bool, notify: bool | None) -> Iterator[ModuleType]:
+    """Hold the home, yield the flows ready to run, and show their progress."""
+    with progress(), home.lock(wait):
+        try:
+            with engine(home) as flows:
+                yield flows
+        except Exception as error:
+            # The flows report their own failures. This is for those that kept them from starting.
+            from splitvote.notify.announcer import Announcer
+
+            if isinstance(explained := explain(error), Failure):
+                Announcer(home, today(datetime.now(UTC), home.settings), notify).failure(explained)
+            raise
 
 
 def newest_day(home: Home, as_json: bool) -> date:
@@ -50,6 +62,7 @@ def finish(
     """Print the result and exit with its code."""
     handled = result if isinstance(result, Handled) else Handled(days=[result])
     if handled == Handled():
+        newest_day(home, as_json)
         say(f"Nothing to do: no day is due, and {home.inbox} has no new file.", console=err)
     show(handled, home.settings.scale, as_json)
     raise typer.Exit(exit_code(handled, home.settings.scale, fail_on))

@@ -1,5 +1,6 @@
 """The arbiter: a gradient-boosted third opinion, from more columns than the pair sees."""
 
+from collections.abc import Callable
 from typing import Self
 
 import numpy as np
@@ -62,18 +63,24 @@ class Arbiter(ClassifierMixin, BaseEstimator):
 
     def fit(self, records: pd.DataFrame, is_attack: ArrayLike) -> Self:
         """Learn from records in time order, oldest first."""
+        return self.fit_lazily(records.take, _checked_labels(is_attack, len(records)))
+
+    def fit_lazily(self, take: Callable[[np.ndarray], pd.DataFrame], labels: np.ndarray) -> Self:
+        """Learn from a history too long for memory, of which only the 0/1 labels are at hand.
+
+        `take` is asked once, for the records at some ascending positions.
+        """
         if not 0 <= self.false_alarm_budget <= 1:
             raise ValueError(
                 f"false_alarm_budget is a share from 0 to 1, got {self.false_alarm_budget}."
             )
-        labels = _checked_labels(is_attack, len(records))
         sizes = np.bincount(labels)
         random = np.random.default_rng(self.random_state)
         kept = _thin(labels, self.max_class_rows, random)
         age, labels = 1 - kept / len(labels), labels[kept]
         stands_for = (sizes / np.bincount(labels))[labels]
 
-        sample = RecordEncoder.usable_columns(records).take(kept)
+        sample = RecordEncoder.usable_columns(take(kept))
         self.encoder_ = RecordEncoder().fit(sample, labels)
         codes = self.encoder_.transform(sample)
         weights = (

@@ -117,8 +117,18 @@ def fit_arbiter(job: Job) -> Arbiter:
     """Fit the arbiter on its longer history, which ends where the pair's does."""
     chosen = job.training.model_dump(include={"false_alarm_budget"}, exclude_none=True)
     arbiter = Arbiter(random_state=job.seed, **chosen)
+    lake, spans = Lake(job.lake_url), job.split.arbiter
+
+    def take(positions: np.ndarray) -> pd.DataFrame:
+        taken = []
+        for records, _ in read_spans(lake, spans, INPUTS):
+            taken.append(records.take(positions[(positions >= 0) & (positions < len(records))]))
+            positions = positions - len(records)
+        return pd.concat(taken, ignore_index=True)
+
+    labels = np.concatenate([is_attack for _, is_attack in read_spans(lake, spans, ["line"])])
     with one_thread():
-        return arbiter.fit(*gather(Lake(job.lake_url), job.split.arbiter))
+        return arbiter.fit_lazily(take, labels)
 
 
 def gather(lake: Lake, spans: tuple[Span, ...]) -> tuple[pd.DataFrame, np.ndarray]:

@@ -1,11 +1,14 @@
 """Deciding who is told of an outcome or a problem, and when nobody is."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
 from splitvote.alerts.hosts import short_list
+from splitvote.errors import Failure
 from splitvote.home import Home
 from splitvote.lake import Lake
+from splitvote.links import front_page
 from splitvote.notify.notices import alert_notice, notice_id, problem_notice
 from splitvote.notify.outbox import Outbox
 from splitvote.privacy import pseudonym
@@ -48,6 +51,17 @@ class Announcer:
         if self.speaks_of(day):
             action = self.home.settings.notify.operational_action
             Outbox(self.home).add(problem_notice(self.home.id, day, problem, action))
+
+    def failure(self, error: Failure) -> None:
+        """Tell at once of a run that is stopping."""
+        with suppress(OSError):  # With a full disk, the missing heartbeat is the alert.
+            self.problem(self.today, Problem(kind="run_failed", message=str(error)))
+            self.deliver()
+
+    def deliver(self) -> None:
+        """Empty the outbox. It needs neither Prefect nor MLflow, which may be what failed."""
+        if self.notify is not False:
+            Outbox(self.home).deliver(front_page(self.home))
 
     def _hosts(self, outcome: Outcome) -> list[str]:
         """The first hosts to look at. Each address comes with its name in the reports."""

@@ -12,9 +12,9 @@ from splitvote.settings.routes import Route
 
 _TIMEOUT_SECONDS = 10
 
-# Both libraries log the URLs that they call.
+# Both libraries log the URLs that they call. A filter outlasts Prefect's set-up of logging.
 for _library in ("apprise", "httpx"):
-    logging.getLogger(_library).disabled = True
+    logging.getLogger(_library).addFilter(lambda record: False)
 
 
 def send(route: Route, message: Message) -> None:
