@@ -19,6 +19,7 @@ os.environ.update(
 )
 
 from splitvote.home import Home  # noqa: E402
+from support.receivers import Webhook  # noqa: E402
 
 
 def pytest_unconfigure():
@@ -53,3 +54,11 @@ def flows():
 
     with prefect_test_harness(server_startup_timeout=180):
         yield flows
+
+
+@pytest.fixture
+def webhook():
+    """A receiver on loopback."""
+    receiver = Webhook().start()
+    yield receiver
+    receiver.stop()
