@@ -10,6 +10,7 @@ from types import ModuleType
 
 import httpx
 
+from splitvote.cli.logins import use_prefect_login
 from splitvote.cli.prefect_server import prefect_server
 from splitvote.cli.servers import LOOPBACK, answers, free_port
 from splitvote.cli.terminal import log_to_file, quieten_libraries
@@ -27,13 +28,11 @@ def engine(home: Home) -> Iterator[ModuleType]:
         if url := os.environ.get("PREFECT_API_URL"):
             check_prefect(url)
         elif url := served_prefect(home):
+            check_prefect(url)
             os.environ.update(PREFECT_HOME=str(home.prefect), PREFECT_API_URL=url)
         else:
             # Other users of this machine can reach loopback too.
-            password = f"splitvote:{secrets.token_hex()}"
-            os.environ.update(
-                PREFECT_API_AUTH_STRING=password, PREFECT_SERVER_API_AUTH_STRING=password
-            )
+            use_prefect_login(f"splitvote:{secrets.token_hex()}")
             server = prefect_server(home, LOOPBACK, free_port() or 0, lasting=False)
             _, wait_until_ready = stack.enter_context(server)
 

@@ -1,6 +1,5 @@
 """`serve`: the two servers and the schedules, for as long as it runs."""
 
-import ipaddress
 import os
 import signal
 import threading
@@ -12,11 +11,12 @@ from filelock import FileLock, Timeout
 
 from splitvote.cli.browsing import redraw_pages
 from splitvote.cli.engine import check_prefect
+from splitvote.cli.logins import check_exposure, prefect_login, use_prefect_login
 from splitvote.cli.mlflow_server import mlflow_server
 from splitvote.cli.prefect_server import prefect_server
 from splitvote.cli.servers import Server, answers, free_port
 from splitvote.cli.terminal import err, log_to_file, quieten_libraries, say
-from splitvote.errors import Failure, InputError
+from splitvote.errors import Failure
 from splitvote.home import Home
 from splitvote.links import front_page, tracking_server
 from splitvote.privacy import hide_secrets
@@ -36,6 +36,8 @@ def serve(home: Home) -> None:
             log_to_file(home)
             wait_until_ready = None
             if not os.environ.get("PREFECT_API_URL"):
+                if login := prefect_login():
+                    use_prefect_login(login)
                 prefect = prefect_server(home, settings.host, settings.prefect_port, lasting=True)
                 server, wait_until_ready = stack.enter_context(prefect)
                 servers.append(server)
@@ -71,8 +73,7 @@ def _check_before_starting(home: Home) -> None:
     from splitvote.lake import Lake
 
     settings = home.settings.serve
-    if not _is_loopback(settings.host):
-        raise InputError(f"serve.host is {settings.host}, which is beyond loopback.")
+    check_exposure(settings.host)
     ports = {}
     if url := os.environ.get("PREFECT_API_URL"):
         check_prefect(url)
@@ -92,13 +93,6 @@ def _check_before_starting(home: Home) -> None:
     if not os.access(home.inbox, os.R_OK | os.X_OK):
         raise Failure(f"{home.inbox} cannot be read. Check its owner and permissions.")
     Lake(home.lake_url).claim(home.id)
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _stop_when_one_stops(servers: list[Server]) -> None:
