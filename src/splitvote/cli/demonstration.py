@@ -18,6 +18,8 @@ from splitvote.settings import PREFIX
 from splitvote.synthetic import Outbreak, write_office_day
 
 _ROWS = 20_000
+#: Seven working days, so that the demo tells the same story whenever it is run.
+_TRAFFIC = [date(2026, 3, number) for number in (2, 3, 4, 5, 6, 9, 10)]
 
 
 def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None) -> None:
@@ -56,6 +58,9 @@ def demo(path: Path | None, seed: int | None, as_json: bool, fail_on: str | None
 
 
 def _write_week(folder: Path, first_day: date, seed: int) -> None:
-    for offset in range(7):
-        outbreak = Outbreak("worm_scan", share=0.01, alarmed=False) if offset == 6 else None
-        write_office_day(folder, first_day + timedelta(days=offset), seed, _ROWS, outbreak)
+    for offset, like in enumerate(_TRAFFIC):
+        outbreak = (
+            Outbreak("worm_scan", share=0.01, alarmed=False) if like == _TRAFFIC[-1] else None
+        )
+        day = first_day + timedelta(days=offset)
+        write_office_day(folder, day, seed, _ROWS, outbreak, traffic_of=like)

@@ -58,16 +58,18 @@ def write_office_day(
     outbreak: Outbreak | None = None,
     *,
     community_id: bool = False,
+    traffic_of: date | None = None,
 ) -> OfficeDay:
     """Write conn.DAY.log and eve.DAY.json for one UTC day of the office that the seed stands for.
 
     A weekday has about `rows` connections, and a day of the weekend about a third as many. An
     outbreak adds to the day and changes no other connection; it has the same host on every day.
+    With `traffic_of`, the logs hold that other day's connections under this day's date.
     """
-    network = Network(seed, rows)
-    usual, outbreaks, sensor = np.random.default_rng([seed, day.toordinal()]).spawn(3)
+    network, like = Network(seed, rows), traffic_of or day
+    usual, outbreaks, sensor = np.random.default_rng([seed, like.toordinal()]).spawn(3)
     pools = _todays_pools(network, usual)
-    sizes = [_size(activity, day, rows, usual) for activity in EVERYDAY]
+    sizes = [_size(activity, like, rows, usual) for activity in EVERYDAY]
     parts = [
         draw_connections(activity, size, pools, usual)
         for activity, size in zip(EVERYDAY, sizes, strict=True)
