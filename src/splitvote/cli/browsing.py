@@ -16,7 +16,8 @@ from splitvote.links import front_page, tracking_server
 
 
 def open_ui(home: Home, port: int | None, browser: bool) -> None:
-    if home.recall("front_page") is None:
+    # A home with nothing but a study has runs to show, and no front page.
+    if home.recall("front_page") is None and not home.mlflow_db.exists():
         raise InputError(
             f"{home.root} has no results yet. Try `splitvote demo`, or `splitvote run PATH`."
         )

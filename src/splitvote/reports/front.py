@@ -9,7 +9,7 @@ from splitvote.promotion import Version
 from splitvote.reports.alert_plots import banner, strip
 from splitvote.reports.page import Block, Link, Page, Paragraph, Section, Table
 from splitvote.reports.routes import LATEST_REPORT, Routes
-from splitvote.reports.verdict import headline, problems, verdict
+from splitvote.reports.verdict import day_banner, headline, problems, verdict
 from splitvote.reports.words import counted, long_date, percent
 from splitvote.results import Outcome
 from splitvote.settings import Settings
@@ -36,18 +36,16 @@ def front_page(
         return Page("No results yet", [Section("", [empty, Paragraph(advice)]), detector])
 
     outcome = outcomes[latest]
-    title, top = f"{latest} · {headline(outcome)}", verdict(outcome, settings.scale)
     # The next day's result is due on the day after that one has closed.
     good_until = latest + timedelta(days=2 + settings.schedule.grace_hours // 24)
     last, expires = latest, None
     if this_day > good_until:
-        age = (this_day - latest).days
-        detail = f"The newest result is {age:,} days old. It says nothing about the network now."
-        title = f"Out of date · the newest result is for {latest}"
-        top.insert(0, banner("stale", "Out of date", detail, None))
+        title, top = f"Out of date · the newest result is for {latest}", _stale(outcome, settings)
         # An archive's last days say more than a month of gaps would.
-        last = this_day - timedelta(days=1) if age < _STRIP_DAYS else latest
+        if (this_day - latest).days < _STRIP_DAYS:
+            last = this_day - timedelta(days=1)
     else:
+        title, top = f"{latest} · {headline(outcome)}", verdict(outcome, settings.scale, brief=True)
         expires = datetime.combine(good_until + timedelta(days=1), time(), zone)
         updated += f" After {long_date(good_until)}, this page is out of date."
 
@@ -74,6 +72,17 @@ def latest_day(days: Iterable[date], this_day: date) -> date | None:
     return max(days, key=lambda day: (day <= this_day, day), default=None)
 
 
+def _stale(outcome: Outcome, settings: Settings) -> list[Block]:
+    """The old alert without its advice, which no longer holds."""
+    to_do = "If newer days should be here, find out why they are not: `splitvote status`"
+    return [
+        banner("stale", "Out of date", "What follows says nothing about the network now.", None),
+        Paragraph(to_do, "What to do:"),
+        day_banner(outcome, settings.scale),
+        Paragraph(outcome.alert.why if outcome.alert else outcome.message or "", "Why:"),
+    ]
+
+
 def _champion(champion: Version | None, this_day: date, routes: Routes) -> Block:
     if champion is None:
         return Paragraph("There is none. Days go unscored until one is trained on labelled days.")
@@ -88,7 +97,7 @@ def _champion(champion: Version | None, this_day: date, routes: Routes) -> Block
 
 
 def _days_table(recent: Mapping[date, Outcome], routes: Routes) -> Table:
-    rows = []
+    rows: list[list[str | Link]] = []
     for day, outcome in reversed(list(recent.items())):
         name, detection = f"{day:%a} {day}", outcome.detection
         rows.append(

@@ -29,8 +29,8 @@ def hours_plot(hours: pd.DataFrame, timezone: str) -> Picture:
         above, below = axes_within(figure, 62, 14, 24, 92), axes_within(figure, 62, 14, 142, 32)
         conflicts, both = hours["conflicts"], hours["conflicts"] + hours["blind_spots"]
         above.stairs(conflicts, edges, fill=True, color=_SERIES[0], label="Conflicts")
-        hatched = {"facecolor": "white", "edgecolor": INK, "hatch": "////", "linewidth": 0.6}
-        above.stairs(both, edges, baseline=conflicts, fill=True, label="Blind spots", **hatched)
+        blind = above.stairs(both, edges, baseline=conflicts, fill=True, label="Blind spots")
+        blind.set(facecolor="white", edgecolor=INK, hatch="////", linewidth=0.6)
         above.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderpad=0)
         below.stairs(hours["rows"], edges, fill=True, color="#b9c2ca")
         below.set_title("All scored connections", weight="normal", y=0.97)

@@ -44,4 +44,4 @@ def study_page(study: Study, scale: Scale) -> Page:
 
 
 def _accuracies(cells: Iterable[Cell]) -> dict[str, float]:
-    return {cell.name: 100 * (cell.accuracy or 0) for cell in cells}
+    return {cell.name: 100 * cell.accuracy for cell in cells if cell.accuracy is not None}

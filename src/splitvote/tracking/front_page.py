@@ -40,8 +40,7 @@ def refresh_pages(store: Store, now: datetime) -> None:
             lost = as_html(Page(f"{latest} has no report", []))
             report = file.read_text("utf-8") if file.exists() else lost
             store.client.log_text(run_id, report, LATEST_REPORT)
-    with drawing("A model card"):
-        _refresh_cards(store, registry)
+    _refresh_cards(store, registry)
 
 
 def chart_day(store: Store, outcome: Outcome) -> None:
@@ -81,9 +80,13 @@ def _refresh_cards(store: Store, registry: Registry) -> None:
     """Write the card of each version that is new, or whose state has changed."""
     versions = registry.versions()
     best, written = champion(versions), store.home.recall("cards", {})
-    states = {str(version.version): state_of(version, best) for version in versions}
-    for version, (number, state) in zip(versions, states.items(), strict=True):
-        if written.get(number) != state:
-            page = card_page(version, registry.training(version), state, MODEL_NAME)
-            store.client.update_model_version(MODEL_NAME, number, as_markdown(page, _LONGEST_CARD))
-    store.home.remember("cards", states)
+    cards = {}
+    for version in versions:
+        number, state = str(version.version), state_of(version, best)
+        with drawing(f"The model card of version {number}"):
+            if written.get(number) != state:
+                page = card_page(version, registry.training(version), state, MODEL_NAME)
+                card = as_markdown(page, _LONGEST_CARD)
+                store.client.update_model_version(MODEL_NAME, number, card)
+            cards[number] = state
+    store.home.remember("cards", cards)
