@@ -10,8 +10,10 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.states import Crashed
 
+from splitvote.tasks.base import task
+
 _OPEN = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
-_RECORDING_SECONDS = 5
+_RECORDING_SECONDS = 10
 
 
 def close_open_runs(tag: str, after_work: bool = False) -> None:
@@ -21,7 +23,7 @@ def close_open_runs(tag: str, after_work: bool = False) -> None:
     crashed: State = Crashed(message="The process was interrupted. The next run finishes its work.")
     with get_client(sync_client=True) as client:
         if after_work:
-            _wait_until_recorded(client, tagged)
+            _wait_until_recorded(client)
         for task_run in _open_tasks(client, tagged):
             client.set_task_run_state(task_run.id, crashed, force=True)
         flow_filter = filters.FlowRunFilter(tags=tagged, state=is_open)
@@ -29,13 +31,24 @@ def close_open_runs(tag: str, after_work: bool = False) -> None:
             client.set_flow_run_state(flow_run.id, crashed, force=True)
 
 
-def _wait_until_recorded(client: SyncPrefectClient, tagged: filters.FlowRunFilterTags) -> None:
+@task()
+def end_of_command() -> None:
+    """Nothing. It is the last task, so once the server has recorded it, it has recorded all."""
+
+
+def _wait_until_recorded(client: SyncPrefectClient) -> None:
     """Tasks report their states as events, which the server records in batches."""
+    last_id = end_of_command(return_state=True).state_details.task_run_id
+    last = filters.TaskRunFilter(
+        id=filters.TaskRunFilterId(any_=[last_id]),
+        state=filters.TaskRunFilterState(
+            type=filters.TaskRunFilterStateType(any_=[StateType.COMPLETED])
+        ),
+    )
     APILogWorker.drain_all(timeout=_RECORDING_SECONDS)
     EventsWorker.drain_all(timeout=_RECORDING_SECONDS)
-    time.sleep(1.1)
     deadline = time.monotonic() + _RECORDING_SECONDS
-    while _open_tasks(client, tagged) and time.monotonic() < deadline:
+    while not client.read_task_runs(task_run_filter=last) and time.monotonic() < deadline:
         time.sleep(0.1)
 
 

@@ -4,6 +4,7 @@ import os
 import tempfile
 
 import pytest
+from filelock import FileLock
 
 from support.command import OUTSIDE, splitvote
 
@@ -36,13 +37,20 @@ def home(tmp_path):
 def week(tmp_path_factory):
     """The home that `splitvote demo` leaves: a synthetic office week with an outbreak at its end.
 
-    Tests share it, so they must not change it. The environment names servers that are not there,
-    which the demo must leave alone.
+    Tests share it, across processes too, so they must not change it. The environment names a
+    server, which the demo must leave alone.
     """
-    root = tmp_path_factory.mktemp("week") / "home"
-    nowhere = "http://127.0.0.1:9"
-    splitvote("demo", "--home", root, PREFECT_API_URL=nowhere, MLFLOW_TRACKING_URI=nowhere)
-    return Home.open(root)
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    with FileLock(shared / "week.lock"):
+        if not (shared / "week-is-whole").exists():
+            server = Webhook().start()
+            servers = dict.fromkeys(["PREFECT_API_URL", "MLFLOW_TRACKING_URI"], server.url)
+            splitvote("demo", "--home", shared / "week", **servers)
+            server.stop()
+            assert server.visits + server.messages == []
+            (shared / "week-is-whole").touch()
+    return Home.open(shared / "week")
 
 
 @pytest.fixture(scope="session")

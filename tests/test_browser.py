@@ -5,6 +5,7 @@ import signal
 import subprocess
 from datetime import UTC, datetime, timedelta
 
+import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -17,8 +18,8 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE = 90_000
 
 #: What MLflow's own code logs on any page: it asks for a login and for signed URLs, and does
-#: without them.
-MLFLOWS_OWN = ("users/current", "presigned", "ResizeObserver")
+#: without them and without its Assistant.
+MLFLOWS_OWN = ("users/current", "mlflow/assistant", "presigned", "ResizeObserver")
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on the PATH")
 
@@ -143,3 +144,8 @@ def test_services_named_like_markup_show_as_text(page, link, home):
     check(page)
     page.goto(page.get_by_role("link", name="Open the whole page").evaluate("link => link.href"))
     check(shown_file(page))
+
+
+def test_a_visitor_cannot_use_mlflows_assistant(link):
+    server = link.partition("/#")[0]
+    assert httpx.get(f"{server}/ajax-api/3.0/mlflow/assistant/config").status_code == 403

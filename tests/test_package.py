@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 from splitvote.extras import MODULES
-from splitvote.synthetic import write_honeypot_week
 from support.command import environment
+from support.honeypot import write_honeypot_week
 
 CHECKOUT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

@@ -22,10 +22,10 @@ from splitvote.cli.servers import LOOPBACK, free_port
 from splitvote.detector import INPUTS
 from splitvote.home import Home
 from splitvote.lake import Lake
-from splitvote.synthetic import write_honeypot_week
 from splitvote.tracking.database import sqlite_uri
 from splitvote.tracking.store import Store
 from support.command import environment, splitvote
+from support.honeypot import write_honeypot_week
 from support.running import running, status_of
 
 DAY = date(2026, 3, 2)

@@ -21,8 +21,8 @@ from splitvote.extras import MODULES, require
 from splitvote.lake import Lake
 from splitvote.lake.shelf import Shelf
 from splitvote.night.fitting import PAIR_CELLS
-from splitvote.synthetic import write_honeypot_week
 from support.command import command_line, environment, splitvote
+from support.honeypot import write_honeypot_week
 from support.running import running, status_of
 from support.stack import INFRA, stack_script, started_stack
 

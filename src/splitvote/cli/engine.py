@@ -42,6 +42,7 @@ def engine(home: Home) -> Iterator[ModuleType]:
 
         from splitvote import flows
         from splitvote.flows.open_runs import close_open_runs
+        from splitvote.tracking.database import prepare_database
 
         quieten_libraries()
         # A cell's thread gives up the interpreter at each array operation. With Python's default
@@ -51,6 +52,8 @@ def engine(home: Home) -> Iterator[ModuleType]:
         gc.freeze()
         gc.enable()
         if wait_until_ready:
+            if not os.environ.get("MLFLOW_TRACKING_URI"):
+                prepare_database(home)  # A new home's two databases are then made side by side.
             wait_until_ready()
         tag = f"splitvote-command-{home.id}"
         close_open_runs(tag)

@@ -13,6 +13,7 @@ from splitvote.cli.servers import Server, started
 from splitvote.cli.terminal import quieten_libraries
 from splitvote.extras import require
 from splitvote.home import Home
+from splitvote.tracking.server import APP_NAME, usual_host_names
 
 # These are for generative models. The job runner costs nine processes and 2 GB, and the
 # catalogue is a download that nobody asked for.
@@ -40,8 +41,8 @@ def mlflow_server(home: Home, host: str, port: int) -> Iterator[tuple[Server, st
     command += ["--default-artifact-root", home.artifacts.as_uri(), "--no-serve-artifacts"]
     if login := mlflow_login():
         require("auth", "A login for MLflow")
-        command += ["--app-name", "basic-auth"]
         variables |= _demand(home, port, *login)
+    command += ["--app-name", "basic-auth" if login else APP_NAME]
     with started("MLflow's server", command, variables, home.logs / f"mlflow-{port}.log") as server:
         server.wait_for(f"{url}/health")
         yield server, url
@@ -49,11 +50,9 @@ def mlflow_server(home: Home, host: str, port: int) -> Iterator[tuple[Server, st
 
 def _known_by(*urls: str) -> dict[str, str]:
     """MLflow turns away a browser that calls it by a name that it was not told of."""
-    from mlflow.server.security_utils import get_default_allowed_hosts
-
     parts = [urlsplit(url) for url in urls]
     lists = {
-        "MLFLOW_SERVER_ALLOWED_HOSTS": [*get_default_allowed_hosts(), *(p.netloc for p in parts)],
+        "MLFLOW_SERVER_ALLOWED_HOSTS": [*usual_host_names(), *(p.netloc for p in parts)],
         "MLFLOW_SERVER_CORS_ALLOWED_ORIGINS": [f"{p.scheme}://{p.netloc}" for p in parts],
     }
     return {name: os.environ.get(name) or ",".join(values) for name, values in lists.items()}

@@ -13,7 +13,7 @@ from splitvote.home import Home
 
 _FOR_ANY_SERVER = {
     "PREFECT_API_BLOCKS_REGISTER_ON_START": "false",
-    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "1",
+    "PREFECT_SERVER_SERVICES_TASK_RUN_RECORDER_FLUSH_INTERVAL": "0.5",
     "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": "false",
 }
 
@@ -21,6 +21,9 @@ _FOR_ANY_SERVER = {
 _FOR_ONE_COMMAND = {
     "PREFECT__SERVER_EPHEMERAL": "1",
     "PREFECT__SERVER_FINAL": "1",
+    "PREFECT_API_EVENTS_STREAM_OUT_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_EVENT_PERSISTER_ENABLED": "false",
+    "PREFECT_SERVER_SERVICES_TRIGGERS_ENABLED": "false",
     "PREFECT_UI_ENABLED": "false",
 }
 
@@ -51,7 +54,8 @@ def prefect_server(
             for file in home.prefect.glob("prefect.db*"):
                 file.unlink()
         log = home.logs / "prefect.log"
-        with started("Prefect's server", command, variables, log, [lock.fileno()]) as server:
+        # By the end, all is in the database, and an orderly stop would only wait for timers.
+        with started("Prefect's server", command, variables, log, [lock.fileno()], 0.1) as server:
 
             def wait_until_ready() -> None:
                 server.wait_for(f"{url}/health")

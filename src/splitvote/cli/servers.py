@@ -52,12 +52,13 @@ def started(
     variables: Mapping[str, str],
     log: Path,
     keep_open: Sequence[int] = (),
+    patience: float = 5,
 ) -> Iterator[Server]:
-    """Run `python -m MODULE...` for the length of the block."""
+    """Run `python -m MODULE...` during the block, and give it `patience` seconds to stop."""
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("wb") as output:
         process = subprocess.Popen(
-            [sys.executable, "-I", tether.__file__, sys.executable, "-m", *module],
+            [sys.executable, "-I", tether.__file__, str(patience), sys.executable, "-m", *module],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=subprocess.STDOUT,

@@ -11,10 +11,8 @@ import sys
 import threading
 from contextlib import suppress
 
-_PATIENCE_SECONDS = 5
 
-
-def main(command: list[str]) -> int:
+def main(patience_seconds: float, command: list[str]) -> int:
     child = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
 
     def tell_all(number: int) -> None:
@@ -25,7 +23,7 @@ def main(command: list[str]) -> int:
         os.read(0, 1)
         tell_all(signal.SIGTERM)
         with suppress(subprocess.TimeoutExpired):
-            child.wait(_PATIENCE_SECONDS)
+            child.wait(patience_seconds)
         tell_all(signal.SIGKILL)
 
     # A service manager signals every process at once. The parent must be the one to finish first.
@@ -37,4 +35,4 @@ def main(command: list[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    sys.exit(main(float(sys.argv[1]), sys.argv[2:]))
