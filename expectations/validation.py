@@ -75,8 +75,11 @@ def _checked_columns(records: pd.DataFrame, suite_name: str) -> pd.DataFrame:
         if column.kind == "integer" and column.minimum is not None:
             # No expectation asks for whole numbers, so a fraction is put out of range instead.
             checked[name] = values.mask(np.floor(values) < values, np.inf)
-        elif column.kind == "label" or column.minimum is not None or name in REQUIRED[suite_name]:
+        elif column.kind == "label" or column.minimum is not None:
             checked[name] = values
+        elif name in REQUIRED[suite_name]:
+            # Only its presence is checked, and the library would spend seconds hashing the text.
+            checked[name] = pd.Series(np.where(values.isna(), np.nan, 1))
     return pd.DataFrame(checked, index=pd.RangeIndex(len(records)), copy=False)
 
 

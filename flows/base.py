@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -84,6 +84,11 @@ def shift(home: str | None, seed: int | None = None, notify: bool | None = None)
             if isinstance(explained, Failure):
                 current.announcer.failure(explained)
             raise explained from None
+        except BaseException:
+            if current.uses_mlflow:  # An interrupt can fall between a run's start and its guard.
+                with suppress(Exception):
+                    upkeep.recover.fn(opened)
+            raise
         finally:
             _current.reset(token)
         current.announcer.deliver()

@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import prefect
+import pyarrow as pa
 from prefect.cache_policies import NO_CACHE
 
 from splitvote.explain import explain
@@ -22,6 +23,9 @@ def guarded(function: Callable[P, R]) -> Callable[P, R]:
             return function(*args, **kwargs)
         except Exception as error:
             explained = explain(error)
+        finally:
+            # Arrow keeps freed memory for itself, and the next step would need its own on top.
+            pa.default_memory_pool().release_unused()
         raise explained
 
     return wrapper

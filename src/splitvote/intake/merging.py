@@ -159,7 +159,9 @@ def _publish(lake: Lake, day: date, current: _Day, note: dict[str, Any] | None) 
         return
 
     ties = ["row_id"] if current.kind == "zeek" else ["source_file", "line"]
-    records = records.sort_by([(name, "ascending") for name in ("start_time", *ties)])
+    records = current.records = records.sort_by(
+        [(name, "ascending") for name in ("start_time", *ties)]
+    )
     if current.kind == "zeek":
         connections = records.select([*CONNECTION_COLUMNS[1:], "service"]).to_pandas()
         records = _with_columns(records, derive_features(connections))

@@ -67,7 +67,8 @@ def stage(screened: Screened, day: date | None, settings: Settings, scratch: Pat
     parts = []
     for each in np.unique(days):
         stem = scratch / uuid.uuid4().hex
-        feather.write_feather(records.filter(days == each), stem.with_suffix(".records"))
+        own = records if (days == each).all() else records.filter(days == each)
+        feather.write_feather(own, stem.with_suffix(".records"))
         failed = quarantine.filter(failed_days == each)
         feather.write_feather(failed, stem.with_suffix(".quarantine"))
         is_main = bool(each == main)

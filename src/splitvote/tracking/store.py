@@ -53,6 +53,7 @@ class Store:
             # If MLflow is what failed, the next run closes this one.
             with suppress(Exception):
                 self.end(run_id, "FAILED" if isinstance(error, Exception) else "KILLED")
+                self.close_abandoned()  # Its children.
             raise
         self.end(run_id)
 
