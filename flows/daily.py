@@ -11,6 +11,7 @@ from splitvote.flows.ingest import ingest
 from splitvote.flows.train import train
 from splitvote.night.detection import first_scorer
 from splitvote.night.due import due_days, is_final
+from splitvote.outcomes import Outcomes
 from splitvote.results import Handled
 from splitvote.tasks import upkeep
 from splitvote.tracking.night import open_night
@@ -51,15 +52,17 @@ def handle_day(work: Shift, day: date, handled: Handled, score: bool = True) -> 
     """Train and detect. If training fails, the standing champion scores."""
     work.need_mlflow()
     night = open_night(work.home)
-    if is_final(night, day):
-        handled.days.append(work.repeat(night.outcomes[day]))
-        return
-    if day in night.lake.records and first_scorer(night, day) is None:
+    before = Outcomes(work.home).training(day)
+    is_settled = is_final(night, day)
+    is_new = not is_settled and day in night.lake.records and first_scorer(night, day) is None
+    if is_new or (before and before.has("training_failed")):
         try:
             train(day)
         except Failure as error:
             handled.failures.append(f"Training for {day} failed. {error}")
-    if score:
+    if is_settled:
+        handled.days.append(work.repeat(night.outcomes[day]))
+    elif score:
         handled.days.append(detect(day))
 
 

@@ -138,6 +138,10 @@ def test_when_training_fails_the_champion_scores_and_people_hear(
     assert "training_failed" in webhook.kinds[0]
     assert not Store(home).search("status = 'RUNNING'")
 
+    monkeypatch.undo()
+    again = run(flows, home, day=day(1))
+    assert (again.failures, again.days, aliased(home)) == ([], handled.days, 2)
+
 
 def test_nightly_runs(flows, home, webhook):
     beat = f'[notify]\nheartbeat_url = "{webhook.url}/beat"\n'

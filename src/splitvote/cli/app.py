@@ -59,7 +59,8 @@ def _about(
 
 def run_app() -> None:
     # A service manager's stop gets the same orderly end as Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     try:
         app(prog_name="splitvote")
     except Exception as error:
