@@ -3,7 +3,7 @@
 import logging
 from datetime import date
 
-from splitvote.errors import InputError
+from splitvote.clock import last_closed_day
 from splitvote.flows.base import flow, shift
 from splitvote.night.due import is_final
 from splitvote.results import Outcome
@@ -19,8 +19,9 @@ def detect(day: date, home: str | None = None, notify: bool | None = None) -> Ou
     with shift(home, notify=notify) as work:
         work.need_mlflow()
         night = open_night(work.home)
-        if day > work.announcer.today and day not in night.lake.records:
-            raise InputError(f"{day} is in the future, and has no records. Check --day.")
+        if day > last_closed_day(work.now, night.settings) and day not in night.lake.records:
+            # Nothing is published, or the night would find the day done and tell nobody.
+            return Outcome(day=day, status="no_data", message=f"{day} has no records yet.")
         if is_final(night, day):
             return work.repeat(night.outcomes[day])
         outcome = score_day(work.home, day)

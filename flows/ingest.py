@@ -4,6 +4,7 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
+from splitvote.errors import InputError
 from splitvote.flows.base import flow, shift
 from splitvote.intake.inbox import Inbox
 from splitvote.intake.listing import day_for, list_sources, nothing_in, records_and_labels
@@ -23,9 +24,11 @@ def ingest(
 ) -> Handled:
     """Store the files, or else the inbox's new ones. `day` is for tables that do not say theirs."""
     with shift(home, notify=notify) as work:
+        if replace and not paths:
+            raise InputError("--replace needs a path: name the files that are to replace a day.")
         settings = work.home.settings
         append = append or settings.ingest.append
-        inbox = Inbox(work.home, replace=replace, append=append)
+        inbox = Inbox(work.home, append)
         sources, missing = list_sources(paths, settings) if paths else (inbox.new_sources(), [])
         handled = Handled(files=missing)
 
@@ -37,7 +40,7 @@ def ingest(
             parts += found
         parts.sort(key=lambda part: part.day)
         for each, group in groupby(parts, key=lambda part: part.day):
-            handled.reject(store_day(work.home, each, list(group), replace, append))
+            handled.reject(store_day(work.home, each, list(group), replace, append, each == day))
         handled.labels = [store_labels(work.home, source) for source in labels]
 
         if paths and handled == Handled():
@@ -45,7 +48,8 @@ def ingest(
         for rejected in handled.rejected:
             problem = Problem(kind="rejected_file", message=str(rejected.message))
             # A file in the inbox came just now, whatever day it is about.
-            work.announcer.problem(max(rejected.days, default=None) if paths else None, problem)
+            about = rejected.days if paths else []
+            work.announcer.problem(max(about, default=work.announcer.today), problem)
         if not paths:
             shown = {rejected.file for rejected in handled.rejected}
             inbox.done(refused={source.path for source in sources if source.shown in shown})

@@ -8,10 +8,11 @@ from prefect.futures import PrefectFuture
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from splitvote.cores import one_thread, workers
-from splitvote.errors import Failure
+from splitvote.errors import Failure, InputError
 from splitvote.extras import require
 from splitvote.flows.base import flow, shift
 from splitvote.home import Home
+from splitvote.lake import Lake
 from splitvote.night.fitting import Fitted, Job, cells_of
 from splitvote.night.planning import Plan
 from splitvote.outcomes import Outcomes
@@ -27,6 +28,9 @@ def train(
 ) -> Outcome:
     """Train the detector for a day, unless the same data, settings and seed have been trained."""
     with shift(home, seed, notify) as work:
+        # A version made for a mistyped year would hold the champion's place until then.
+        if (day - work.announcer.today).days > 1 and day not in Lake(work.home.lake_url).records:
+            raise InputError(f"{day} is in the future, and has no records. Check --day.")
         work.need_mlflow()
         outcomes = Outcomes(work.home)
         try:

@@ -39,11 +39,11 @@ def screen_file(
 
 @task(task_run_name="store {day}")
 def store_day(
-    home: Home, day: date, parts: list[Part], replace: bool, append: bool
+    home: Home, day: date, parts: list[Part], replace: bool, append: bool, named: bool = False
 ) -> dict[str, str]:
     """Publish a day in the lake. Returns the reason for each file that it refused."""
     lake = Lake(home.lake_url)
-    refused = merge_day(lake, day, parts, replace=replace, append=append)
+    refused = merge_day(lake, day, parts, replace=replace, append=append, named=named)
     label_day(lake, day, home.settings.suricata)
     for part in parts:
         part.discard()

@@ -1,12 +1,12 @@
 """The state of a home at a glance, from its small files alone: no server or model is loaded."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 from pydantic import BaseModel
 
-from splitvote.clock import days_between, expected_days, last_closed_day
+from splitvote.clock import days_between, expected_days, last_closed_day, today
 from splitvote.home import Home
 from splitvote.lake import Lake
 from splitvote.notify.outbox import Outbox
@@ -44,14 +44,15 @@ def read_status(home: Home, now: datetime, recent: int) -> Status:
     stored = lake.records.days()
     last_closed = last_closed_day(now, settings)
     watched_since = date.fromisoformat(home.recall("watched_since", str(date.max)))
-    known = sorted({*stored, *outcomes, *expected_days(stored, last_closed, watched_since)})
-    window = (
-        days_between(max(known[0], known[-1] - timedelta(recent - 1)), known[-1]) if known else []
-    )
+    dated = {*stored, *outcomes, *expected_days(stored, last_closed, watched_since)}
+    # A row with a wrong date far ahead must not push the real days out of view.
+    known = sorted(day for day in dated if day <= today(now, settings))
+    window = days_between(known[0], known[-1])[-recent:] if known else []
 
     days = [outcomes[day] for day in window if day in outcomes]
-    current = {day.day for day in days if day.day and day.digest == lake.digest(day.day)}
-    overdue = [day for day in window if day in known and day <= last_closed and day not in current]
+    scored = {day.day for day in days if day.digest}
+    done = {day.day for day in days}
+    overdue = [day for day in window if day in dated and day <= last_closed and day not in done]
     undelivered = [
         Undelivered(
             id=each.notice.id, title=each.notice.title, routes=each.routes, error=each.error
@@ -67,7 +68,7 @@ def read_status(home: Home, now: datetime, recent: int) -> Status:
     return Status(
         healthy=bool(days) and not (days[-1].problems or is_late or undelivered),
         days=days,
-        gaps=[day for day in window if day not in stored],
+        gaps=[day for day in window if day not in stored and day not in scored],
         overdue=overdue,
         champion=home.recall("champion"),
         undelivered=undelivered,

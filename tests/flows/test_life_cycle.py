@@ -7,6 +7,7 @@ import pytest
 
 from splitvote.backtest import replay
 from splitvote.clock import last_closed_day
+from splitvote.errors import InputError
 from splitvote.lake.tables import EVIDENCE, conform
 from splitvote.night import fitting
 from splitvote.outcomes import Outcomes
@@ -98,7 +99,11 @@ def test_the_stages_alone_and_control_of_the_versions(flows, home, tmp_path):
     assert (pinned.training.version, pinned.detection.version, aliased(home)) == (3, 1, 1)
     Registry(Store(home)).pin(None)
     assert aliased(home) == 3
-    assert flows.detect(day(9), root).status == "no_data"
+    ahead = datetime.now(UTC).date() + timedelta(days=2)
+    assert [flows.detect(when, root).status for when in (day(9), ahead)] == ["no_data"] * 2
+    assert max(Outcomes(home)) == day(9)
+    with pytest.raises(InputError, match="in the future"):
+        flows.train(ahead, root)
 
 
 def break_cell(monkeypatch, broken):

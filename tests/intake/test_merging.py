@@ -142,3 +142,24 @@ def test_what_a_later_release_stored_is_refused(home):
     lake_of(home).records.write(MONDAY, pa.table({"a": [1]}), format=99)
     with pytest.raises(Failure, match="Upgrade splitvote"):
         lake_of(home).read(MONDAY)
+
+
+def export(folder, first_row, rows=600):
+    """A day's worth of rows with full timestamps, always under the same name."""
+    times = pd.Timestamp(first_row) + pd.to_timedelta(range(0, 86_400, 86_400 // rows), unit="s")
+    return write(folder, MONDAY, records(rows, times[0].day).assign(start_time=times), "export.csv")
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("cut", ["23:55", "16:00", "00:05"])
+def test_exports_that_are_not_cut_at_midnight_add_up(home, tmp_path, cut, replace):
+    for number in (0, 1, 2, 1):
+        handled = load(home, export(tmp_path, f"{day(number)} {cut}"), replace=replace)
+        assert handled.rejected == []
+    assert len(stored(home)) == stored(home)["start_time"].nunique() == 1800
+
+
+def test_a_small_log_never_replaces_a_day_unasked(home, tmp_path):
+    load(home, write_lines(tmp_path / "a.log", [connection(f"C{n}", n) for n in range(100)]))
+    load(home, write_lines(tmp_path / "b.log", [connection("Clong", 500)]), replace=True)
+    assert len(stored(home)) == 101

@@ -155,3 +155,9 @@ def test_the_summary_pools_rows_not_days(home, tmp_path):
         verdicts = np.concatenate([each.verdicts[name] for each in days])
         assert pooled[name].accuracy == pytest.approx((verdicts == truth).mean())
     assert pooled["baseline"].accuracy == pytest.approx(max(truth.mean(), 1 - truth.mean()))
+
+
+def test_neither_stubs_of_days_nor_an_outage_become_the_measure_of_a_whole_day(home, tmp_path):
+    tables = [records(1), records(2), records(1500), records(1500, 1), records(200)]
+    days = run_days(home, tmp_path, [*tables, records(100), records(100, 1), records(200, 1)])
+    assert [each.outcome.incomplete for each in days[2:]] == [False] * 2 + [True] * 4

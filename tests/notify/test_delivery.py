@@ -150,3 +150,14 @@ def test_a_real_alertmanager_gets_the_alert_when_it_is_back(home, tmp_path):
     assert alert["status"]["state"] == "active"
     assert (alert["labels"]["tier"], alert["labels"]["action"]) == ("silent_alarm", "ticket")
     assert alert["generatorURL"] == LINK
+
+
+def test_an_alert_follows_its_action_to_a_route_that_replaces_a_dead_one(home, webhook):
+    tell(home, "high_priority")  # With no route yet, it is not used up.
+    home = configure(home, webhook.route(name="old"))
+    tell(home, "high_priority")
+    webhook.status = 500
+    send(home)
+    webhook.status = 200
+    send(configure(home, webhook.route(name="new")))
+    assert (len(webhook.messages), Outbox(home).waiting()) == (1, [])

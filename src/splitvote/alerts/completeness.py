@@ -1,16 +1,20 @@
 """Telling a day that is only partly there, since missing rows make any day look calm."""
 
+from collections.abc import Mapping
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from splitvote.alerts.signals import LEAST_SCORED_ROWS
 from splitvote.clock import is_weekend
 from splitvote.lake import Lake
-from splitvote.results import Problem
+from splitvote.results import Outcome, Problem
 
 _LOOK_BACK_DAYS = 14
 _LEAST_DAYS = 2
+#: A day under this share of the largest is no measure of others.
+_STUB = 0.01
 #: What a quiet day has: this quantile of the like days.
 _QUIET = 0.2
 #: A day is short below this share of a quiet day. The first weekend has only weekdays to go by.
@@ -19,9 +23,16 @@ _SHORT, _SHORT_FOR_A_FIRST_WEEKEND = 0.3, 0.1
 _DUE_IN_AN_HOUR = 20
 
 
-def check_completeness(lake: Lake, day: date, times: pd.Series, timezone: str) -> list[Problem]:
-    """Compare the day's rows, given by their start times, with like days before it."""
-    earlier = [each for each in lake.records.days() if each < day][-_LOOK_BACK_DAYS:]
+def check_completeness(
+    lake: Lake, outcomes: Mapping[date, Outcome], day: date, times: pd.Series, timezone: str
+) -> list[Problem]:
+    """Compare the day's rows, given by their start times, with whole days of its kind before it."""
+    recent = [each for each in lake.records.days() if each < day][-_LOOK_BACK_DAYS:]
+    rows = {each: note["rows"] for each in recent if (note := lake.records.note(each))}
+    # A few long connections make stubs of days, and an outage must not set the standard either.
+    stub = max(LEAST_SCORED_ROWS, _STUB * max(rows.values(), default=0))
+    short_days = {each for each in recent if (known := outcomes.get(each)) and known.incomplete}
+    earlier = [each for each in rows if rows[each] >= stub and each not in short_days]
     like, short = [each for each in earlier if is_weekend(each) == is_weekend(day)], _SHORT
     if len(like) < _LEAST_DAYS:
         like, short = earlier, _SHORT_FOR_A_FIRST_WEEKEND if is_weekend(day) else _SHORT
@@ -29,7 +40,7 @@ def check_completeness(lake: Lake, day: date, times: pd.Series, timezone: str) -
 
     faults = []
     if has_past:
-        quiet = np.quantile([note["rows"] for note in map(lake.records.note, like) if note], _QUIET)
+        quiet = np.quantile([rows[each] for each in like], _QUIET)
         if len(times) < short * quiet:
             faults.append(f"it has {len(times):,} rows, where even a quiet day has {quiet:,.0f}")
 

@@ -12,15 +12,13 @@ from splitvote.readers import Source, find_sources
 class Inbox:
     """The inbox as one run finds it."""
 
-    def __init__(self, home: Home, *, replace: bool, append: bool) -> None:
+    def __init__(self, home: Home, append: bool) -> None:
         self._home = home
         self._seen: dict[str, Any] = home.recall("inbox", {})
         self._found: dict[str, Any] = {}
         # A refused file deserves another try when the rules that refused it have changed.
         settings = home.settings
-        self._rules = digest(
-            settings.input.model_dump(), settings.ingest.model_dump(), replace, append
-        )
+        self._rules = digest(settings.input.model_dump(), settings.ingest.model_dump(), append)
 
     def new_sources(self) -> list[Source]:
         """The files that have not been dealt with in their present form."""

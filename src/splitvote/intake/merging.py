@@ -1,5 +1,6 @@
 """Joining new rows to what a day already holds, and publishing the result."""
 
+import logging
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
@@ -19,6 +20,9 @@ from splitvote.lake import Lake
 from splitvote.lake.tables import QUARANTINE, RECORDS, conform
 from splitvote.schema import CONNECTION_COLUMNS, FEATURES
 
+log = logging.getLogger(__name__)
+
+_LEAST_REPLACEMENT = 0.05
 _LOGGED = tuple(name for name in CONTENT if name not in FEATURES)
 
 
@@ -32,6 +36,9 @@ class _Day:
     #: For each file by name: its validation and, for a table, the fingerprint and number of rows.
     sources: dict[str, dict[str, Any]] = field(default_factory=dict)
 
+    def main_sources(self) -> list[str]:
+        return [name for name, source in self.sources.items() if not source.get("is_spill")]
+
     def drop(self, name: str) -> None:
         others = pc.field("source_file") != name
         self.records, self.quarantine = self.records.filter(others), self.quarantine.filter(others)
@@ -39,15 +46,13 @@ class _Day:
 
 
 def merge_day(
-    lake: Lake, day: date, parts: list[Part], *, replace: bool, append: bool
+    lake: Lake, day: date, parts: list[Part], *, replace: bool, append: bool, named: bool
 ) -> dict[str, str]:
-    """Add the parts to a day. Returns why each refused file was refused, by its shown name."""
+    """Add the parts to a day, which the user may have `named`. Returns the refusals, by file."""
     note = lake.records.note(day)
     current = _stored(lake, day, note) if note else _Day(parts[0].kind)
-    # A log's few rows that belong to the day before must never cost that day its own.
-    replacing = replace and any(part.is_main for part in parts)
-    if replacing and (parts[0].kind == "zeek" or not _only_corrects(current, parts)):
-        current = _Day(parts[0].kind)
+    if replace and (whole := [part for part in parts if not part.is_spill]):
+        current = _make_way(current, whole, named)
 
     refused = {part.shown: _other_kind(part) for part in parts if part.kind != current.kind}
     parts = [part for part in parts if part.kind == current.kind]
@@ -72,8 +77,21 @@ def _stored(lake: Lake, day: date, note: dict[str, Any]) -> _Day:
     return _Day(note["kind"], lake.records.read(day), quarantine.filter(known), note["sources"])
 
 
-def _only_corrects(current: _Day, parts: list[Part]) -> bool:
-    return current.kind == "table" and all(part.name in current.sources for part in parts)
+def _make_way(current: _Day, parts: list[Part], named: bool) -> _Day:
+    """What is left of a day when these parts take its place."""
+    kind, day = parts[0].kind, parts[0].day
+    if kind == current.kind == "table":
+        if any(part.name not in current.sources for part in parts):  # Else they are corrections.
+            for name in current.main_sources():
+                current.drop(name)
+        return current
+    # A small log that is mostly yesterday's long connections must not cost yesterday its rows.
+    if kind == current.kind and not named:
+        rows = sum(len(part.records()) for part in parts)
+        if rows < _LEAST_REPLACEMENT * len(current.records):
+            log.warning("%s: only %d rows came, so they were merged. --day replaces it.", day, rows)
+            return current
+    return _Day(kind)
 
 
 def _other_kind(part: Part) -> str:
@@ -105,16 +123,21 @@ def _add_table(
             f"{part.shown}: it has {rows:,} rows, but the file of that name stored for {part.day} "
             f"had {before['rows']:,}, so it may be half copied. Pass --replace if it is right."
         )
-    if not before and current.sources and not append:
+    if not (before or append or part.is_spill) and current.main_sources():
         raise InputError(
             f"{part.shown}: {part.day} already has other rows, from "
-            f"{', '.join(current.sources)}. Pass --replace to put this file in their place, or "
-            "--append (or set ingest.append) to add it to them."
+            f"{', '.join(current.main_sources())}. Pass --replace to put this file in their "
+            "place, or --append (or set ingest.append) to add it to them."
         )
     current.drop(part.name)
     current.records = pa.concat_tables([current.records, records])
     current.quarantine = pa.concat_tables([current.quarantine, quarantine])
-    current.sources[part.name] = {"digest": fingerprint, "rows": rows, **part.validation}
+    current.sources[part.name] = {
+        "digest": fingerprint,
+        "rows": rows,
+        "is_spill": part.is_spill,
+        **part.validation,
+    }
     added[part.name] = part
 
 

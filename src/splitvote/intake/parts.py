@@ -16,6 +16,8 @@ from splitvote.lake.tables import QUARANTINE, RECORDS, conform
 from splitvote.readers import day_from_name
 from splitvote.settings import Settings
 
+_SPILL_SHARE = 0.05
+
 
 @dataclass(frozen=True)
 class Part:
@@ -25,8 +27,8 @@ class Part:
     name: str
     shown: str
     kind: str
-    #: Whether this day has more of the file's rows than any other.
-    is_main: bool
+    #: Whether these rows only spilled over from the day that the file is about.
+    is_spill: bool
     validation: dict[str, Any]
     stem: Path
 
@@ -58,8 +60,7 @@ def stage(screened: Screened, day: date | None, settings: Settings, scratch: Pat
     failed_days = _days_of(quarantined, settings.timezone)
     failed_days[~np.isin(failed_days, np.unique(days))] = main
 
-    records = conform(kept.assign(source_file=source.name), RECORDS)
-    quarantine = conform(quarantined.assign(source_file=source.name), QUARANTINE)
+    records, quarantine = conform(kept, RECORDS), conform(quarantined, QUARANTINE)
     validation = {
         "suite": screened.validation.suite,
         "checks": [asdict(check) for check in screened.validation.checks],
@@ -67,15 +68,27 @@ def stage(screened: Screened, day: date | None, settings: Settings, scratch: Pat
     parts = []
     for each in np.unique(days):
         stem = scratch / uuid.uuid4().hex
-        own = records if (days == each).all() else records.filter(days == each)
-        feather.write_feather(own, stem.with_suffix(".records"))
-        failed = quarantine.filter(failed_days == each)
-        feather.write_feather(failed, stem.with_suffix(".quarantine"))
-        is_main = bool(each == main)
+        is_own = days == each
+        is_spill = bool(each != main and (is_own.mean() < _SPILL_SHARE or _spans_one_day(kept)))
+        # Yesterday's and today's export.csv must not be taken for corrections of each other.
+        name = f"{source.name} ({main})" if is_spill and screened.kind == "table" else source.name
+        tables = {
+            ".records": records if is_own.all() else records.filter(is_own),
+            ".quarantine": quarantine.filter(failed_days == each),
+        }
+        for suffix, table in tables.items():
+            place = table.column_names.index("source_file")
+            named = table.set_column(place, "source_file", pa.repeat(name, len(table)))
+            feather.write_feather(named, stem.with_suffix(suffix))
         parts.append(
-            Part(each.item(), source.name, source.shown, screened.kind, is_main, validation, stem)
+            Part(each.item(), name, source.shown, screened.kind, is_spill, validation, stem)
         )
     return parts
+
+
+def _spans_one_day(kept: pd.DataFrame) -> bool:
+    """Whether the rows are a day's export that was cut at another hour than the home's midnight."""
+    return kept["start_time"].max() - kept["start_time"].min() <= pd.Timedelta(hours=25)
 
 
 def _days_of(rows: pd.DataFrame, timezone: str) -> np.ndarray:

@@ -80,7 +80,7 @@ def examine(night: Night, day: date, trained: Outcome | None) -> Findings:
 
     outcome.detection = detection
     outcome.problems += [
-        *check_completeness(lake, day, whole_day["start_time"], settings.timezone),
+        *check_completeness(lake, night.outcomes, day, whole_day["start_time"], settings.timezone),
         *_staleness(day, version),
         *_label_doubts(night, day, detection),
     ]

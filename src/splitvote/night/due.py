@@ -11,9 +11,10 @@ from splitvote.promotion import version_for
 def is_final(night: Night, day: date) -> bool:
     """Whether the day has an outcome for its present rows and labels, which trying again keeps."""
     outcome = night.outcomes.get(day)
-    return bool(
-        outcome and outcome.status != "no_model" and outcome.digest == night.lake.digest(day)
-    )
+    digest = night.lake.digest(day)
+    if outcome is None or digest is None:
+        return outcome is not None  # It had no rows, or they have been pruned since.
+    return outcome.status != "no_model" and outcome.digest == digest
 
 
 def due_days(night: Night, last_closed: date, watched_since: date) -> list[date]:

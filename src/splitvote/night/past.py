@@ -76,7 +76,7 @@ def compare_with_past(
 
 
 class _Past:
-    """The recent whole days. What surged on one is left out, so an outbreak never becomes usual."""
+    """The recent whole days. What surged on one is left out, so an outbreak does not drag it up."""
 
     def __init__(self, night: Night, day: date, detector: Detector) -> None:
         self._night, self._day, self._detector = night, day, detector
@@ -151,7 +151,7 @@ class _Past:
                 for day, outcome in self.days.items()
                 if outcome.detection and not (outcome.surge and name in outcome.surge.totals)
             }
-            if len(calm) < surge.LEAST_BASELINE_DAYS:
+            if not calm:  # Four weeks of it, each day reported: from here on it is the usual.
                 continue
             count = getattr(detection, name)
             strength = _total_strength(count, detection.scored, list(calm.values()))

@@ -20,11 +20,12 @@ _PAUSES_SECONDS = (1, 3)
 
 
 class Entry(BaseModel):
-    """A notice, the routes that have yet to take it, and why the last try failed."""
+    """A notice, the routes that have yet to take it or have, and why the last try failed."""
 
     format: int = FORMAT
     notice: Notice
     routes: list[str]
+    taken: list[str] = []
     error: str | None = None
 
 
@@ -43,10 +44,22 @@ class Outbox:
 
     def add(self, notice: Notice, also_as: Sequence[Action] = ()) -> None:
         """Queue a notice for the routes that take its action, unless it was queued before."""
-        if not self.knows(notice.id):
-            actions = {notice.action, *also_as}
-            routes = [name for name, route in self._routes.items() if actions & set(route.actions)]
-            self._save(Entry(notice=notice, routes=routes))
+        if self._routes and not self.knows(notice.id):
+            self._save(Entry(notice=notice, routes=self._routes_for(notice.action, *also_as)))
+
+    def _routes_for(self, *actions: Action) -> list[str]:
+        return [name for name, route in self._routes.items() if set(actions) & set(route.actions)]
+
+    def _follow_renamed_routes(self, entry: Entry) -> None:
+        """Hand what waits for a route that has been removed to those that now take its action."""
+        if self._routes and not set(entry.routes) <= set(self._routes):
+            heirs = [
+                name for name in self._routes_for(entry.notice.action) if name not in entry.taken
+            ]
+            entry.routes = list(
+                dict.fromkeys([*(name for name in entry.routes if name in self._routes), *heirs])
+            )
+            self._save(entry)
 
     def waiting(self) -> list[Entry]:
         files = sorted((self._home.outbox / "waiting").glob("*.json"))
@@ -58,6 +71,8 @@ class Outbox:
     def deliver(self, link: str) -> None:
         """Send each route one message of all that waits for it. What fails keeps waiting."""
         entries = self.waiting()
+        for entry in entries:
+            self._follow_renamed_routes(entry)
         for name in sorted({name for entry in entries for name in entry.routes}):
             batch = [entry for entry in entries if name in entry.routes]
             error = self._try(name, compose([entry.notice for entry in batch], link))
@@ -66,6 +81,7 @@ class Outbox:
                     entry.error = f"{name}: {error}"
                 else:
                     entry.routes.remove(name)
+                    entry.taken.append(name)
                 self._save(entry)
             if error:
                 log.warning("Route %s: %s. The next run will try again.", name, error)
@@ -75,7 +91,7 @@ class Outbox:
     def _try(self, name: str, message: Message) -> str | None:
         """Why the message could not be sent, or None if it was."""
         if name not in self._routes:
-            return "the route is no longer in the settings"
+            return "the settings have no routes"
         for pause in _PAUSES_SECONDS:
             if failure_of(self._routes[name], message) is None:
                 return None
