@@ -57,9 +57,7 @@ def _run_grid(home: Home, plan: Plan) -> Outcome:
         ]
         arbiter = runner.submit(fit_arbiter, {"job": job})
         cells = [_cell(future, *name) for future, name in zip(futures, names, strict=True)]
-        arbiter.wait()
-        fitted_arbiter = arbiter.result()
-    return register(home, plan, cells, fitted_arbiter)
+        return register(home, plan, cells, lambda: _waited_for(arbiter).result())
 
 
 def _task_runner(home: Home) -> AbstractContextManager[TaskRunner]:
@@ -72,8 +70,13 @@ def _task_runner(home: Home) -> AbstractContextManager[TaskRunner]:
     return cluster(settings.dask_scheduler, home.lake_url)
 
 
+def _waited_for(future: PrefectFuture) -> PrefectFuture:
+    future.wait()  # If this fails, the cluster is at fault, and the task must not take the blame.
+    return future
+
+
 def _cell(future: PrefectFuture, scaler: str, classifier: str) -> Fitted:
-    future.wait()  # If this fails, the cluster is at fault, and the cell must not take the blame.
+    future = _waited_for(future)
     try:
         fitted: Fitted = future.result()
     except Exception as error:

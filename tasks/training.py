@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import date
 
 from splitvote.estimators import Arbiter
@@ -51,15 +52,20 @@ def failed_cell(scaler: str, classifier: str, error: BaseException) -> Fitted:
 
 
 @task()
-def register(home: Home, plan: Plan, cells: list[Fitted], arbiter: Arbiter) -> Outcome:
-    """Log the grid as the day's run, put the pair to the gate, and register the detector."""
+def register(
+    home: Home, plan: Plan, cells: list[Fitted], arbiter: Callable[[], Arbiter]
+) -> Outcome:
+    """Log the grid as the day's run, put the pair to the gate, and register the detector.
+
+    `arbiter` waits for that model, which is still being fitted while the cells are logged.
+    """
     store = Store(home)
     registry = Registry(store)
     with store.run(f"{plan.day} · Trained", day_tags(plan.day)) as run_id:
         for each in cells:
             span = each.started, each.ended
             log_cell(store, run_id, each.cell, each.model, {"day": plan.day}, span)
-        candidate = make_candidate(open_night(home, registry), plan, cells, arbiter)
+        candidate = make_candidate(open_night(home, registry), plan, cells, arbiter())
         params = {"seed": home.settings.seed, **home.settings.training.model_dump(mode="json")}
         log_training(store, run_id, candidate.training, params)
         split = plan.split
