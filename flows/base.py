@@ -6,9 +6,11 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
 import prefect
+from prefect.context import FlowRunContext, TagsContext
 
 from splitvote.clock import today
 from splitvote.errors import Failure
@@ -30,9 +32,22 @@ class _Flow(prefect.Flow):
         """Prefect keeps a copy of the parameters, and a file may be named after a host."""
         return json.loads(scrub(json.dumps(super().serialize_parameters(parameters))))
 
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        """A subflow takes its caller's tags, by which runs that were left open are found."""
+        caller = FlowRunContext.get()
+        with prefect.tags(*(caller.flow_run.tags if caller and caller.flow_run else ())):
+            return super().__call__(*args, **kwargs)
+
 
 def flow(function: Callable[P, R]) -> prefect.Flow[P, R]:
-    return _Flow(guarded(function), name=f"splitvote-{function.__name__}", persist_result=False)
+    @wraps(function)
+    def with_untagged_tasks(*args: P.args, **kwargs: P.kwargs) -> R:
+        # A task with a tag first asks the server about concurrency limits, and waits for that.
+        with TagsContext():
+            return function(*args, **kwargs)
+
+    name = f"splitvote-{function.__name__}"
+    return _Flow(guarded(with_untagged_tasks), name=name, persist_result=False)
 
 
 @dataclass

@@ -31,6 +31,7 @@ def engine(home: Home) -> Iterator[ModuleType]:
             check_prefect(url)
             os.environ.update(PREFECT_HOME=str(home.prefect), PREFECT_API_URL=url)
         else:
+            os.environ["PREFECT_LOGGING_TO_API_ENABLED"] = "false"  # The home's log has it all.
             # Other users of this machine can reach loopback too.
             use_prefect_login(f"splitvote:{secrets.token_hex()}")
             server = prefect_server(home, LOOPBACK, free_port() or 0, lasting=False)
