@@ -49,9 +49,9 @@ def test_missed_nights_a_dropped_file_and_a_run_by_hand(home, tmp_path, webhook)
         assert (home.alerts / f"{earlier}.json").exists()
 
         by_hand = {"parameters": {"day": str(day(0))}}
-        client.post(
-            f"{api}/deployments/{deployments['detect']}/create_flow_run", json=by_hand
-        ).raise_for_status()
+        start = f"{api}/deployments/{deployments['detect']}/create_flow_run"
+        # While its database is busy Prefect answers 503, and its own clients try again.
+        eventually(lambda: client.post(start, json=by_hand).is_success, 60)
         eventually((home.alerts / f"{day(0)}.json").exists)
 
         (status,) = splitvote("status", "--json", "--home", home.root).lines
