@@ -150,3 +150,8 @@ def test_a_wave_from_outside_surges_in_total_and_a_great_one_is_a_higher_tier(ne
     outcome = network.next_day(traffic(300, strangers[:300], 23))
     assert (outcome.surge.totals, outcome.alert.tier) == (["agreed_attacks"], "warning")
     assert network.next_day(traffic(6000, strangers, 23)).alert.tier == "silent_alarm"
+
+
+def test_a_monitor_that_is_alone_with_an_idle_server_is_no_beacon(network):
+    network.quiet(4)
+    assert network.next_day(traffic(200, VICTIM, 22, "10.0.0.99")).alert.tier == "negligible"

@@ -12,9 +12,10 @@ _TURNED_AWAY = ("S0", "REJ")
 _ROUND_THE_CLOCK_HOURS = 18
 
 
-def behaviour_rows(records: pd.DataFrame) -> dict[str, pd.Series]:
-    """Which rows are probes, and which are check-ins."""
-    return {"probes": _probes(records), "check_ins": _check_ins(records)}
+def behaviour_rows(records: pd.DataFrame, outbound: np.ndarray) -> dict[str, pd.Series]:
+    """Which rows are probes, and which of the `outbound` ones are check-ins."""
+    # Inside, a monitor is often the only host that talks to an idle server.
+    return {"probes": _probes(records), "check_ins": _check_ins(records) & outbound}
 
 
 def _probes(records: pd.DataFrame) -> pd.Series:

@@ -25,23 +25,24 @@ def is_flagged(verdicts: pd.DataFrame) -> pd.Series:
     return verdicts[list(MODELS)].any(axis=1)
 
 
-def mark_rows(records: pd.DataFrame, verdicts: pd.DataFrame) -> pd.DataFrame:
+def mark_rows(
+    records: pd.DataFrame, verdicts: pd.DataFrame, own_networks: Sequence[Network]
+) -> pd.DataFrame:
     """For each record, which of the things that are counted by host it is."""
-    marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **behaviour_rows(records)}
+    # The user's word comes first, then Zeek's. Zeek calls nothing local until it is told what is.
+    sides = ("source", "destination")
+    own = [records[f"{side}_is_local"].eq(True).to_numpy() for side in sides]
+    if own_networks or not np.any(own):
+        own = [Addresses(records[f"{side}_ip"]).within(own_networks or _PRIVATE) for side in sides]
+    habits = behaviour_rows(records, outbound=~own[1])
+    marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **habits, "own": own[0]}
     return pd.DataFrame(marks).astype(bool)
 
 
-def count_by_host(
-    records: pd.DataFrame, marks: pd.DataFrame, own_networks: Sequence[Network]
-) -> pd.DataFrame:
+def count_by_host(records: pd.DataFrame, marks: pd.DataFrame) -> pd.DataFrame:
     """Counts for the network's own hosts and for flagged others, indexed by address."""
-    rows = marks.assign(rows=True, local=records["source_is_local"].eq(True))
-    counts = rows.groupby(records["source_ip"].rename("host")).sum()
-    local = counts.pop("local") > 0
-    # The user's word comes first, then Zeek's. Zeek calls nothing local until it is told what is.
-    if own_networks or not (local.any() or records["destination_is_local"].eq(True).any()):
-        local = Addresses(counts.index.to_series()).within(own_networks or _PRIVATE)
-    counts["own"] = local
+    counts = marks.assign(rows=True).groupby(records["source_ip"].rename("host")).sum()
+    counts["own"] = counts["own"] > 0
     return counts[counts["own"] | (counts["flagged"] > 0)]
 
 

@@ -47,8 +47,9 @@ def compare_with_past(
 ) -> tuple[Surge, pd.DataFrame]:
     """The day's surge, and its hosts in the order to look at them."""
     past = _Past(night, day, detector)
-    marks, scores = mark_rows(records, verdicts), verdicts["arbiter_score"]
-    hosts = past.with_usual(count_by_host(records, marks, night.settings.own_networks))
+    marks = mark_rows(records, verdicts, night.settings.own_networks)
+    scores = verdicts["arbiter_score"]
+    hosts = past.with_usual(count_by_host(records, marks))
     days = len(past.days)
     if days < surge.LEAST_BASELINE_DAYS:
         message = (
