@@ -1,13 +1,17 @@
 """Surges, with a stand-in detector that calls chosen ports attacks, so that counts are exact."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from splitvote.alerts.hosts import short_list
 from splitvote.lake.tables import HOSTS, RECORDS, conform
 from splitvote.night.context import Night
 from splitvote.night.detection import examine
+from splitvote.night.host_counts import stored_host_counts
 from splitvote.privacy import pseudonym
 from splitvote.promotion import Version
 from splitvote.results import MODELS
@@ -28,7 +32,7 @@ class PortDetector:
         )
 
 
-def traffic(rows, source, port, peer="198.51.100.1", flag="SF", hours=24):
+def traffic(rows, source, port, peer="198.51.100.1", flag="SF", hours=24, **columns):
     seconds = np.linspace(0, hours * 3600 - 1, rows)
     return pd.DataFrame(
         {
@@ -37,6 +41,7 @@ def traffic(rows, source, port, peer="198.51.100.1", flag="SF", hours=24):
             "destination_port": port,
             "flag": flag,
             "start_time": pd.to_timedelta(seconds.round(), unit="s"),
+            **columns,
         }
     )
 
@@ -47,8 +52,9 @@ class Network:
     def __init__(self, home):
         with home.lock():
             self.lake, self.key = lake_of(home), home.key
-        self.detector, self.outcomes, self.hosts = PortDetector(23), {}, {}
-        self.night = Night(home.settings, self.lake, self, self.outcomes, self.hosts.get, self.key)
+        self.detector, self.outcomes = PortDetector(23, 6667), {}
+        hosts = partial(stored_host_counts, self.lake, home.settings)
+        self.night = Night(home.settings, self.lake, self, self.outcomes, hosts, self.key)
 
     def versions(self):
         known = {"trained_rows": 1, "fingerprint": "", "promoted": True}
@@ -69,14 +75,14 @@ class Network:
         self.lake.records.write(when, conform(records, RECORDS), **note)
         findings = examine(self.night, when, None)
         self.outcomes[when] = findings.outcome
-        self.hosts[when] = conform(findings.host_counts, HOSTS).to_pandas()
+        self.lake.hosts.write(when, conform(findings.host_counts, HOSTS))
         return findings.outcome
 
     def quiet(self, days):
         return [self.next_day() for _ in range(days)]
 
     def newest_hosts(self):
-        return short_list(self.hosts[max(self.hosts)], 20)
+        return short_list(self.lake.hosts.read(max(self.outcomes)).to_pandas(), 20)
 
 
 @pytest.fixture
@@ -92,7 +98,8 @@ def test_quiet_days_and_weekends_raise_nothing_and_early_days_say_why(network):
 
 
 OUTBREAKS = {
-    "flagged": traffic(60, VICTIM, 23),
+    "flagged": traffic(60, VICTIM, 6667),
+    "logins": traffic(60, VICTIM, 3389, "10.0.0.30", hours=1),
     "probes": traffic(60, VICTIM, 445, [f"10.0.1.{n}" for n in range(60)], "S0", hours=1),
     "check_ins": traffic(60, VICTIM, 443, "198.51.100.99"),
 }
@@ -121,7 +128,7 @@ def test_an_outbreak_that_lasts_never_becomes_usual(network):
 
 
 def test_a_weekly_job_is_reported_once(network):
-    network.quiet(5)
+    network.quiet(4)
     tiers = []
     for _ in range(2):
         tiers.append(network.next_day(OUTBREAKS["flagged"]).alert.tier)
@@ -154,4 +161,43 @@ def test_a_wave_from_outside_surges_in_total_and_a_great_one_is_a_higher_tier(ne
 
 def test_a_monitor_that_is_alone_with_an_idle_server_is_no_beacon(network):
     network.quiet(4)
-    assert network.next_day(traffic(200, VICTIM, 22, "10.0.0.99")).alert.tier == "negligible"
+    assert network.next_day(traffic(200, VICTIM, 161, "10.0.0.99")).alert.tier == "negligible"
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "tier"),
+    [("flagged", 60, "potential_threat"), ("flagged", 300, "warning"), ("logins", 60, "warning")],
+)
+def test_on_the_first_weekend_the_models_word_alone_is_a_tier_lower(network, kind, rows, tier):
+    network.quiet(5)
+    outcome = network.next_day(OUTBREAKS[kind].sample(rows, replace=True, random_state=0))
+    assert outcome.alert.tier == tier
+    assert pseudonym(VICTIM, network.key) in outcome.alert.why
+
+
+def test_noisy_weekdays_raise_their_own_bar_and_not_the_weekend_s(network):
+    for number in range(18):
+        is_weekday = day(number).weekday() < 5
+        network.next_day(traffic(18 * is_weekday, f"10.0.0.{number}", 6667))
+    friday, saturday = (network.next_day(traffic(30, VICTIM, 6667)) for _ in range(2))
+    assert (friday.alert.tier, saturday.alert.tier) == ("negligible", "warning")
+
+
+def test_a_busy_server_s_ups_and_downs_do_not_hide_a_desk(network):
+    for rows in (400, 300, 500, 350, 450, 250, 550):
+        network.next_day(traffic(rows, "10.0.0.41", 5432, "10.0.0.30"))
+    outcome = network.next_day(traffic(400, "10.0.0.41", 5432, "10.0.0.30"), OUTBREAKS["logins"])
+    assert outcome.surge.hosts == [pseudonym(VICTIM, network.key)]
+
+
+def test_hosts_stored_by_release_0_1_are_a_baseline_and_stay_as_they_are(network):
+    timer = traffic(60, VICTIM, 443, "198.51.100.99", hours=8)
+    for _ in range(4):
+        when = network.next_day(timer, OUTBREAKS["logins"]).day
+        old = network.lake.hosts.read(when).to_pandas().assign(check_ins=0)
+        schema = pa.schema(field for field in HOSTS if "logins" not in field.name)
+        network.lake.hosts.write(when, conform(old, schema))
+    guessing = traffic(60, "10.0.0.8", 22, "10.0.0.30")
+    outcome = network.next_day(timer, OUTBREAKS["logins"], guessing)
+    assert outcome.surge.hosts == [pseudonym("10.0.0.8", network.key)]
+    assert network.lake.hosts.read(when).schema == schema

@@ -18,6 +18,8 @@ _PRIVATE = [
 #: Ports, peers and uids are kept for this many hosts of the network's own, and as many others.
 DESCRIBED = 500
 _EXAMPLES = 3
+#: How many hosts an alert names.
+NAMED_HOSTS = 3
 
 
 def is_flagged(verdicts: pd.DataFrame) -> pd.Series:
@@ -25,17 +27,23 @@ def is_flagged(verdicts: pd.DataFrame) -> pd.Series:
     return verdicts[list(MODELS)].any(axis=1)
 
 
-def mark_rows(
-    records: pd.DataFrame, verdicts: pd.DataFrame, own_networks: Sequence[Network]
-) -> pd.DataFrame:
-    """For each record, which of the things that are counted by host it is."""
+def own_ends(records: pd.DataFrame, own_networks: Sequence[Network]) -> list[np.ndarray]:
+    """Which records' sources are the network's own, and which of their destinations."""
     # The user's word comes first, then Zeek's. Zeek calls nothing local until it is told what is.
     sides = ("source", "destination")
     own = [records[f"{side}_is_local"].eq(True).to_numpy() for side in sides]
     if own_networks or not np.any(own):
         own = [Addresses(records[f"{side}_ip"]).within(own_networks or _PRIVATE) for side in sides]
-    habits = behaviour_rows(records, outbound=~own[1])
-    marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **habits, "own": own[0]}
+    return own
+
+
+def mark_rows(
+    records: pd.DataFrame, verdicts: pd.DataFrame, own_networks: Sequence[Network]
+) -> pd.DataFrame:
+    """For each record, which of the things that are counted by host it is."""
+    from_own, to_own = own_ends(records, own_networks)
+    habits = behaviour_rows(records, outbound=~to_own)
+    marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **habits, "own": from_own}
     return pd.DataFrame(marks).astype(bool)
 
 

@@ -1,5 +1,7 @@
 """Surges: counts far above what this network's own recent days would lead one to expect."""
 
+import math
+from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
@@ -15,7 +17,8 @@ LEAST_BASELINE_DAYS = 4
 _HOST_RATIO = 3
 #: ...and with at least this many rows over it, this share of the day, and this multiple of what
 #: the most unusual host has on an ordinary day. The last one adapts to how noisy the network is.
-_LEAST_ROWS = 20
+#: The models err in bursts, so it takes more of their verdicts than of a habit.
+LEAST_FLAGGED_ROWS, LEAST_HABIT_ROWS = 20, 10
 _LEAST_SHARE = 0.0005
 _OVER_THE_NOISE = 2.5
 
@@ -25,7 +28,12 @@ _LEAST_TOTAL_ROWS = 100
 _LEAST_TOTAL_SHARE = 0.002
 
 #: Each such factor over the bar is one tier higher.
-_STEP = 10
+TIER_STEP = 10
+
+
+def like_days(days: Iterable[date], day: date) -> list[date]:
+    """The weekdays among the days, if `day` is one, and otherwise the days of weekends."""
+    return [each for each in days if is_weekend(each) == is_weekend(day)]
 
 
 def usual(counts: pd.DataFrame, surged: pd.DataFrame, day: date) -> pd.Series:
@@ -35,9 +43,8 @@ def usual(counts: pd.DataFrame, surged: pd.DataFrame, day: date) -> pd.Series:
     But what recurs on this day of the week, and on no other, is a weekly job and is expected.
     """
     calm = counts.mask(surged)
-    is_like = np.array([is_weekend(each) == is_weekend(day) for each in counts.columns], bool)
     is_same = np.array([each.weekday() == day.weekday() for each in counts.columns], bool)
-    expected = calm.loc[:, is_like].median(axis=1).fillna(calm.median(axis=1))
+    expected = calm[like_days(counts.columns, day)].median(axis=1).fillna(calm.median(axis=1))
     if is_same.any():
         weekly = counts.where(~surged.loc[:, ~is_same].any(axis=1), calm, axis=0).loc[:, is_same]
         expected = np.fmax(expected, _low_median(weekly.to_numpy()))
@@ -50,11 +57,16 @@ def _low_median(values: np.ndarray) -> np.ndarray:
     return np.sort(values, axis=1)[np.arange(len(values)), middle]
 
 
-def host_bar(history: pd.DataFrame, scored: int) -> float:
+def host_bar(history: pd.DataFrame, day: date, scored: int, least_rows: int) -> float:
     """How many rows over its usual make a host's surge, given the own hosts' past counts."""
-    excess = history.sub(history.median(axis=1), axis=0)
+    # A weekday's noise would hide a weekend's outbreak, but a day or two show no noise at all.
+    if len(like := like_days(history.columns, day)) >= LEAST_BASELINE_DAYS:
+        history = history[like]
+    typical = history.median(axis=1)
+    # A busy server's ups and downs are never a surge, so they are no reason to raise the bar.
+    excess = history.sub(typical, axis=0).where(history.ge(_HOST_RATIO * typical, axis=0), 0)
     noise = excess.max().median() if len(history) else 0
-    return float(np.nanmax([_LEAST_ROWS, _LEAST_SHARE * scored, _OVER_THE_NOISE * noise]))
+    return float(np.nanmax([least_rows, _LEAST_SHARE * scored, _OVER_THE_NOISE * noise]))
 
 
 def host_strength(counts: pd.Series, expected: pd.Series, bar: float) -> pd.Series:
@@ -74,9 +86,10 @@ def total_strength(count: int, scored: int, past: pd.DataFrame) -> float:
 
 
 def surge_tier(strength: float, scale: Scale) -> Tier:
-    """A surge is at least the first tier at which somebody is told."""
+    """A strength of 1 is the first tier at which somebody is told. Without a surge it is 0."""
     tiers = scale.root
-    if strength < 1:
+    if not strength:
         return tiers[0]
     told = next((level for level, tier in enumerate(tiers) if level and tier.action != "record"), 1)
-    return tiers[min(told + int(np.log(strength) / np.log(_STEP)), len(tiers) - 1)]
+    level = told + math.floor(math.log(strength, TIER_STEP))
+    return tiers[min(max(level, 1), len(tiers) - 1)]

@@ -10,6 +10,7 @@ import pandas as pd
 import typer
 from rich.text import Text
 
+from splitvote.alerts.behaviour import HABITS
 from splitvote.alerts.hosts import short_list
 from splitvote.cli.days import figure, print_json, show_table, table
 from splitvote.cli.terminal import err, printable, say
@@ -24,7 +25,6 @@ from splitvote.results import MODELS
 Form = Literal["table", "json", "csv"]
 
 _TABLE_ROWS = 20
-_HABITS = {"probes": "probes", "check_ins": "check-ins"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -50,7 +50,7 @@ def show_hosts(home: Home, day: date | None, limit: int, shape: Form) -> None:
             counts = f"{row['flagged']:,} ({figure(row['usual_flagged'], ',.0f')})"
             others = [
                 f"{row[name]:,} {words}"
-                for name, words in _HABITS.items()
+                for name, words in HABITS.items()
                 if row["surge_in"] == name
             ]
             cells = [

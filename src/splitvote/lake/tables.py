@@ -51,6 +51,8 @@ HOSTS = pa.schema(
         "agreed_attacks": pa.int64(),
         "probes": pa.int64(),
         "usual_probes": pa.float64(),
+        "logins": pa.int64(),
+        "usual_logins": pa.float64(),
         "check_ins": pa.int64(),
         "usual_check_ins": pa.float64(),
         "rows": pa.int64(),

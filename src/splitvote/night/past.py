@@ -7,7 +7,13 @@ import pandas as pd
 
 from splitvote.alerts import surge
 from splitvote.alerts.allow_list import allowed_rows
-from splitvote.alerts.hosts import count_by_host, is_flagged, mark_rows, rank_and_describe
+from splitvote.alerts.hosts import (
+    NAMED_HOSTS,
+    count_by_host,
+    is_flagged,
+    mark_rows,
+    rank_and_describe,
+)
 from splitvote.clock import is_weekend
 from splitvote.cores import workers
 from splitvote.detector import INPUTS, Detector
@@ -24,9 +30,10 @@ _TOTALS = {
 _BY_HOST = {
     "flagged": "made {:,} connections that a model calls attacks",
     "probes": "was turned away by {:,} different addresses and ports",
-    "check_ins": "made {:,} connections, round the clock, to an address that no other host uses",
+    "logins": "made {:,} connections to services that take a login, such as SSH",
+    "check_ins": "made {:,} connections, round the clock or by a timer, to an obscure address",
 }
-_NAMED_HOSTS = 3
+_FIRST_WEEKEND = "No weekend has been seen yet, so this may be a weekly job."
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,12 @@ class _Finding:
     strength: float
     words: str
     counted: str | None = None
+    #: Whether it rests on the models' view of a kind of day that they have never seen.
+    doubtful: bool = False
+
+    def weight(self) -> float:
+        """Its strength, less a tier's worth if it is doubtful."""
+        return self.strength / surge.TIER_STEP if self.doubtful else self.strength
 
 
 def compare_with_past(
@@ -61,13 +74,16 @@ def compare_with_past(
 
     by_host, totals = past.host_surges(hosts, detection.scored), past.total_surges(detection)
     for each in by_host:
-        hosts.loc[each.name, ["surge", "surge_in", "strength"]] = True, each.counted, each.strength
-    words = [each.words for each in (*by_host[:_NAMED_HOSTS], *totals)]
-    if len(by_host) > _NAMED_HOSTS:
+        hosts.loc[each.name, ["surge", "surge_in", "strength"]] = True, each.counted, each.weight()
+    words = [each.words for each in (*by_host[:NAMED_HOSTS], *totals)]
+    if len(by_host) > NAMED_HOSTS:
         words.append(f"In all, {len(by_host)} hosts surged.")
-    strength = max((each.strength for each in (*by_host, *totals)), default=0)
+    found = [*by_host, *totals]
+    if found and all(each.doubtful for each in found):
+        words.append(_FIRST_WEEKEND)
+    weight = max(map(_Finding.weight, found), default=0)
     result = Surge(
-        tier=surge.surge_tier(strength, night.settings.scale).id,
+        tier=surge.surge_tier(weight, night.settings.scale).id,
         message=" ".join(words) or f"Nothing is far above the usual of the last {days} days.",
         history_days=days,
         totals=[each.name for each in totals],
@@ -113,12 +129,17 @@ class _Past:
         """The own hosts that surge, worst first. Strangers come and go, and count in the totals."""
         own = hosts[hosts["own"]]
         known = {host for table in self._hosts.values() for host in table.index[table["own"]]}
+        is_first_weekend = is_weekend(self._day) and not surge.like_days(self.days, self._day)
+        surged_before = self._history("surge", own.index).any(axis=1)
         found = []
         for name, words in _BY_HOST.items():
-            bar = surge.host_bar(self._calm_history(name, pd.Index(sorted(known))), scored)
+            by_models = name == "flagged"
+            history = self._calm_history(name, pd.Index(sorted(known)))
+            least_rows = surge.LEAST_FLAGGED_ROWS if by_models else surge.LEAST_HABIT_ROWS
+            bar = surge.host_bar(history, self._day, scored, least_rows)
             counts, expected = own[name], own[f"usual_{name}"].fillna(0)
             suspects = own.index[surge.host_strength(counts, expected, bar) >= 1]
-            if name == "flagged" and len(suspects):
+            if by_models and len(suspects):
                 expected = expected.clip(lower=self._as_seen_today(suspects).reindex(own.index))
             strengths = surge.host_strength(counts, expected, bar)
             for host, strength in strengths[strengths >= 1].items():
@@ -126,9 +147,10 @@ class _Past:
                     f"The network's own {pseudonym(host, self._night.key)} "
                     f"{words.format(counts[host])}, against its usual {expected[host]:,.0f}."
                 )
-                found.append(_Finding(host, strength, sentence, name))
-        strongest = {each.name: each for each in sorted(found, key=lambda each: each.strength)}
-        return sorted(strongest.values(), key=lambda each: -each.strength)
+                doubtful = by_models and is_first_weekend and not surged_before[host]
+                found.append(_Finding(host, strength, sentence, name, doubtful))
+        worst = {each.name: each for each in sorted(found, key=_Finding.weight)}
+        return sorted(worst.values(), key=_Finding.weight, reverse=True)
 
     def _as_seen_today(self, hosts: pd.Index) -> pd.Series:
         """What today's detector makes of the hosts' earlier days.
@@ -169,7 +191,7 @@ class _Past:
     def _reference_days(self, days: list[date]) -> list[date]:
         """The newest stored day of the same kind as this one, and the newest of its weekday."""
         stored = [day for day in days if day in self._night.lake.records]
-        like = [day for day in stored if is_weekend(day) == is_weekend(self._day)]
+        like = surge.like_days(stored, self._day)
         same = [day for day in stored if day.weekday() == self._day.weekday()]
         return sorted({*(like or stored)[-1:], *same[-1:]})
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from splitvote.alerts.hosts import short_list
+from splitvote.alerts.hosts import NAMED_HOSTS, short_list
 from splitvote.errors import Failure
 from splitvote.home import Home
 from splitvote.lake import Lake
@@ -13,8 +13,6 @@ from splitvote.notify.notices import alert_notice, notice_id, problem_notice
 from splitvote.notify.outbox import Outbox
 from splitvote.privacy import pseudonym
 from splitvote.results import Outcome, Problem
-
-_NAMED_HOSTS = 3
 
 
 @dataclass(frozen=True)
@@ -68,5 +66,5 @@ class Announcer:
         shelf = Lake(self.home.lake_url).hosts
         if outcome.day is None or outcome.day not in shelf:
             return []
-        hosts = short_list(shelf.read(outcome.day).to_pandas(), _NAMED_HOSTS)["host"]
+        hosts = short_list(shelf.read(outcome.day).to_pandas(), NAMED_HOSTS)["host"]
         return [f"{host} ({pseudonym(host, self.home.key)})" for host in hosts]

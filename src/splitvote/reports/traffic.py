@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from splitvote.alerts.behaviour import HABITS
 from splitvote.alerts.hosts import is_flagged, short_list
 from splitvote.alerts.signals import signal_rows
 from splitvote.privacy import pseudonym, scrub
@@ -23,7 +24,7 @@ def hosts_section(hosts: pd.DataFrame, key: bytes) -> Section:
     rows = [
         [
             pseudonym(host.host, key),
-            ("ours" if host.own else "outside") + (", surging" if host.surge else ""),
+            ("ours" if host.own else "outside") + _surging(host.surge, host.surge_in),
             ", ".join(map(str, host.ports)) if isinstance(host.ports, list) else "–",
             *map(number, (host.flagged, host.usual_flagged, host.rows)),
         ]
@@ -38,6 +39,13 @@ def hosts_section(hosts: pd.DataFrame, key: bytes) -> Section:
         headers = ["Host", "Whose", "To ports", "Flagged", "Usually", "All connections"]
         blocks = [Paragraph(note), Table(headers, rows, left=3)]
     return Section("Hosts to look at first", blocks)
+
+
+def _surging(surge: bool, counted: str | None) -> str:
+    """A surge in a habit is named, since the flagged connections beside it may be few."""
+    if counted in HABITS:
+        return f", surging in {HABITS[counted]}"
+    return ", surging" if surge else ""
 
 
 def traffic_sections(records: pd.DataFrame, verdicts: pd.DataFrame, timezone: str) -> list[Section]:

@@ -1,8 +1,11 @@
 """A night's work on a home's real stores."""
 
+from functools import partial
+
 from splitvote.home import Home
 from splitvote.lake import Lake
 from splitvote.night.context import Night
+from splitvote.night.host_counts import stored_host_counts
 from splitvote.outcomes import Outcomes
 from splitvote.tracking.registry import Registry
 from splitvote.tracking.store import Store
@@ -16,6 +19,6 @@ def open_night(home: Home, registry: Registry | None = None) -> Night:
         lake,
         registry or Registry(Store(home)),
         Outcomes(home),
-        lambda day: lake.hosts.read(day).to_pandas() if day in lake.hosts else None,
+        partial(stored_host_counts, lake, home.settings),
         home.key,
     )
