@@ -6,6 +6,7 @@ from sklearn.metrics import matthews_corrcoef
 from splitvote.evaluation import bootstrap_mcc, confusion
 from splitvote.gate import judge
 from splitvote.promotion import OwnHistory, Version, champion, version_for
+from splitvote.results import MODELS
 from support.tables import day
 
 
@@ -45,9 +46,7 @@ def test_a_version_trained_on_its_own_day_scores_that_day_but_no_earlier_one():
 
 def guesses(truth, error, seed):
     rng = np.random.default_rng(seed)
-    return pd.DataFrame(
-        {name: truth ^ (rng.random(len(truth)) < error) for name in ("fnn", "wknn")}
-    )
+    return pd.DataFrame({name: truth ^ (rng.random(len(truth)) < error) for name in MODELS})
 
 
 TRUTH = np.random.default_rng(0).random(3000) < 0.3
@@ -94,3 +93,16 @@ def test_both_of_the_pair_must_beat_chance():
     gate = judge(TRUTH, guesses(TRUTH, 0.1, 1).assign(wknn=True), None, seed=0)
     assert not gate.promoted
     assert [reason.split()[0] for reason in gate.reasons] == ["wknn"]
+
+
+@pytest.mark.parametrize(
+    ("rival", "arbiter", "routine"),
+    [(0.5, 0.05, True), (0.5, 0.5, False), (0.1, 0.05, False), (None, 0.05, False)],
+    ids=["hard rows", "random labels", "a broken candidate", "no champion"],
+)
+def test_a_refusal_is_routine_only_with_sound_labels_and_no_better_champion(
+    rival, arbiter, routine
+):
+    candidate = guesses(TRUTH, 0.5, 1).assign(wknn=0, arbiter=guesses(TRUTH, arbiter, 3)["fnn"])
+    gate = judge(TRUTH, candidate, rival and guesses(TRUTH, rival, 2), seed=0)
+    assert (gate.promoted, gate.routine) == (False, routine)

@@ -13,6 +13,9 @@ MARGIN = 0.05
 
 _DOUBT = 0.05  # Each test is one-sided, at 95% confidence.
 
+#: An arbiter with at least this MCC on the test rows shows that their labels are no noise.
+_SOUND_LABELS_MCC = 0.25
+
 
 def judge(
     is_attack: np.ndarray, candidate: pd.DataFrame, champion: pd.DataFrame | None, seed: int
@@ -31,16 +34,25 @@ def judge(
         else:
             failed.append(f"{name} does not beat chance on the test rows ({figure})")
 
+    routine = False
     if champion is not None and len(champion):
-        truth, candidate = is_attack[champion.index], candidate.loc[champion.index]
-        both = np.column_stack([candidate[list(PAIR)], champion[list(PAIR)]])
+        truth, rows = is_attack[champion.index], candidate.loc[champion.index]
+        both = np.column_stack([rows[list(PAIR)], champion[list(PAIR)]])
         new, old = np.split(bootstrap_mcc(truth, both, seed), 2, axis=1)
-        figure = f"mean MCC {_mcc(truth, candidate):.2f} against {_mcc(truth, champion):.2f}"
+        figure = f"mean MCC {_mcc(truth, rows):.2f} against {_mcc(truth, champion):.2f}"
         if np.quantile((old - new).mean(axis=1), _DOUBT) > MARGIN:
             failed.append(f"the pair is worse than the champion's by over {MARGIN} ({figure})")
         else:
             passed.append(f"the pair is not clearly worse than the champion's ({figure})")
-    return Gate(promoted=not failed, reasons=failed or passed)
+            routine = bool(failed) and _labels_look_sound(is_attack, candidate, seed)
+    if routine:
+        failed.append("the champion's pair is not clearly better, and the labels look sound")
+    return Gate(promoted=not failed, reasons=failed or passed, routine=routine)
+
+
+def _labels_look_sound(is_attack: np.ndarray, candidate: pd.DataFrame, seed: int) -> bool:
+    samples = bootstrap_mcc(is_attack, candidate["arbiter"], seed)
+    return bool(np.quantile(samples, _DOUBT) > _SOUND_LABELS_MCC)
 
 
 def _mcc(is_attack: np.ndarray, verdicts: pd.DataFrame, names: list[str] | None = None) -> float:

@@ -113,6 +113,8 @@ class Gate(BaseModel):
 
     promoted: bool
     reasons: list[str]
+    #: Whether it was refused only because the test rows proved nothing, which harms nobody.
+    routine: bool = False
 
 
 class Training(BaseModel):
@@ -126,6 +128,7 @@ class Training(BaseModel):
     version: int | None = None
     promoted: bool
     gate_reasons: list[str]
+    routine_refusal: bool = False
     baseline: Figures
     arbiter: Figures
     grid: list[Cell]

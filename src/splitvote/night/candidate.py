@@ -66,6 +66,7 @@ def make_candidate(night: Night, plan: Plan, cells: list[Fitted], arbiter: Arbit
         grid_seconds=grid_seconds(cells),
         promoted=gate.promoted,
         gate_reasons=gate.reasons,
+        routine_refusal=gate.routine,
         baseline=matrix.baseline().figures(),
         arbiter=matrix.figures(),
         grid=[by_name[name].cell for name in order if name in by_name],
@@ -95,7 +96,8 @@ def trained(day: date, version: Version, training: Training) -> Outcome:
     if version.day != day:
         return outcome
     outcome.run_id = version.run_id
-    if version.promoted:
+    # With few attacks to test on, routine refusals are common. If they last, the champion is stale.
+    if version.promoted or training.routine_refusal:
         return outcome
     message = (
         f"Version {version.version} was not promoted: {'; '.join(version.reasons)}. "
