@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-OutbreakKind = Literal["worm_scan", "port_scan", "password_guessing", "beaconing"]
+OutbreakKind = Literal[
+    "worm_scan", "port_scan", "password_guessing", "beaconing", "spam", "dns_tunnel", "syn_flood"
+]
 
 _WORKING_HOURS = (7.0, 16.0)
 _ALL_DAY = (0.0, 24.0)
@@ -141,6 +143,15 @@ OUTBREAKS: dict[OutbreakKind, Activity] = {
     "beaconing": Activity(
         0, "victim", "controller", (443,), "ssl", typical=(620, 310, 0.3), spread=0.15, burst=1,
         hours=_ALL_DAY, regular=True, signature="Beacon to a controller"),
+    "spam": Activity(
+        0, "victim", "partners", (25,), "smtp", states=_SOME_ASLEEP, typical=(3000, 400, 2),
+        spread=0.4, burst=100, gap_seconds=2, roams=(1, 0), hours=(9, 20), signature="Spam bot"),
+    "dns_tunnel": Activity(
+        0, "victim", "controller", (53,), "dns", "udp", _DATAGRAMS, (200, 300, 0.05), 0.2,
+        burst=100, hours=(9, 20), signature="DNS tunnel"),
+    "syn_flood": Activity(
+        0, "victim", "controller", (80,), states=(("S0", 1.0),), burst=1000, gap_seconds=0.01,
+        hours=(9, 20), signature="SYN flood from inside"),
 }
 # fmt: on
 
