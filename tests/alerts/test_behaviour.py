@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from splitvote.alerts.behaviour import behaviour_rows
+from splitvote.alerts.behaviour import HABITS, behaviour_rows
+from splitvote.alerts.hosts import own_ends
 from splitvote.lake.tables import RECORDS, conform
 
 HOUR = 3600
@@ -24,8 +25,7 @@ def rows(seconds, **columns):
 
 def count(habit, *parts):
     records = conform(pd.concat(parts, ignore_index=True), RECORDS).to_pandas()
-    outbound = ~records["destination_ip"].str.startswith("10.").to_numpy(bool)
-    return behaviour_rows(records, outbound)[habit].sum()
+    return behaviour_rows(records, *own_ends(records, []))[habit].sum()
 
 
 INSIDE = [f"10.0.1.{n}" for n in range(30)]
@@ -71,6 +71,38 @@ def test_logins(columns, logins):
     assert count("logins", rows(np.arange(5), **columns)) == logins
 
 
+@pytest.mark.parametrize(
+    ("gap", "flag", "floods"), [(0.01, "S0", 40), (0.5, "S0", 0), (0.01, "SF", 0)]
+)
+def test_floods(gap, flag, floods):
+    assert count("floods", rows(np.arange(40) * gap, flag=flag)) == floods
+
+
+MAIL = {"destination_ip": OUTSIDE, "destination_port": 25}
+
+
+@pytest.mark.parametrize(
+    ("columns", "odd_ports"),
+    [
+        (MAIL, 30),
+        ({"destination_port": 53, "protocol": "udp"}, 30),
+        ({"destination_port": 3478, "protocol": "udp"}, 0),
+        ({"destination_port": 443}, 0),
+        ({"destination_port": 993, "source_ip": INSIDE}, 0),
+        ({**MAIL, "destination_ip": INSIDE}, 0),
+    ],
+    ids=["spam", "own resolver", "a call", "the web", "everybody's port", "inside"],
+)
+def test_odd_ports(columns, odd_ports):
+    assert count("odd_ports", rows(np.arange(30), **columns)) == odd_ports
+
+
+@pytest.mark.parametrize(("flag", "odd_ports"), [("SF", 0), ("REJ", 30)])
+def test_a_host_that_takes_mail_may_send_it(flag, odd_ports):
+    inward = {"source_ip": OUTSIDE[0], "destination_ip": "10.0.0.7", "flag": flag}
+    assert count("odd_ports", rows(np.arange(30), **MAIL), rows([0], **MAIL | inward)) == odd_ports
+
+
 def timer(size, gap, jitter=0.0):
     return np.cumsum(gap * np.random.default_rng(0).uniform(1 - jitter, 1 + jitter, size))
 
@@ -101,6 +133,6 @@ def test_a_few_hosts_may_share_a_controller_but_many_share_a_service(hosts, chec
 @pytest.mark.parametrize("size", [0, 3])
 def test_records_with_only_the_features_show_no_habit(size):
     records = conform(pd.DataFrame({"count": [1] * size}), RECORDS).to_pandas()
-    habits = pd.DataFrame(behaviour_rows(records, np.ones(size, bool)))
-    assert habits.shape == (size, 3)
+    habits = behaviour_rows(records, np.ones(size, bool), np.zeros(size, bool))
+    assert habits.shape == (size, len(HABITS))
     assert not habits.any(axis=None)

@@ -99,6 +99,8 @@ def test_quiet_days_and_weekends_raise_nothing_and_early_days_say_why(network):
 
 OUTBREAKS = {
     "flagged": traffic(60, VICTIM, 6667),
+    "floods": traffic(60, VICTIM, 443, flag="S0", hours=1 / 1800),
+    "odd_ports": traffic(60, VICTIM, 25, hours=1, protocol="tcp"),
     "logins": traffic(60, VICTIM, 3389, "10.0.0.30", hours=1),
     "probes": traffic(60, VICTIM, 445, [f"10.0.1.{n}" for n in range(60)], "S0", hours=1),
     "check_ins": traffic(60, VICTIM, 443, "198.51.100.99"),
@@ -192,10 +194,13 @@ def test_a_busy_server_s_ups_and_downs_do_not_hide_a_desk(network):
 
 def test_hosts_stored_by_release_0_1_are_a_baseline_and_stay_as_they_are(network):
     timer = traffic(60, VICTIM, 443, "198.51.100.99", hours=8)
+    added = ("floods", "logins", "odd_ports")
     for _ in range(4):
         when = network.next_day(timer, OUTBREAKS["logins"]).day
         old = network.lake.hosts.read(when).to_pandas().assign(check_ins=0)
-        schema = pa.schema(field for field in HOSTS if "logins" not in field.name)
+        schema = pa.schema(
+            field for field in HOSTS if field.name.removeprefix("usual_") not in added
+        )
         network.lake.hosts.write(when, conform(old, schema))
     guessing = traffic(60, "10.0.0.8", 22, "10.0.0.30")
     outcome = network.next_day(timer, OUTBREAKS["logins"], guessing)

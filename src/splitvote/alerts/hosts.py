@@ -42,7 +42,7 @@ def mark_rows(
 ) -> pd.DataFrame:
     """For each record, which of the things that are counted by host it is."""
     from_own, to_own = own_ends(records, own_networks)
-    habits = behaviour_rows(records, outbound=~to_own)
+    habits = behaviour_rows(records, from_own, to_own)
     marks = {"flagged": is_flagged(verdicts), **signal_rows(verdicts), **habits, "own": from_own}
     return pd.DataFrame(marks).astype(bool)
 

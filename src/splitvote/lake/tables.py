@@ -51,8 +51,6 @@ HOSTS = pa.schema(
         "agreed_attacks": pa.int64(),
         "probes": pa.int64(),
         "usual_probes": pa.float64(),
-        "logins": pa.int64(),
-        "usual_logins": pa.float64(),
         "check_ins": pa.int64(),
         "usual_check_ins": pa.float64(),
         "rows": pa.int64(),
@@ -62,6 +60,12 @@ HOSTS = pa.schema(
         "ports": pa.list_(pa.int64()),
         "peers": pa.list_(pa.string()),
         "uids": pa.list_(pa.string()),
+        "floods": pa.int64(),
+        "usual_floods": pa.float64(),
+        "logins": pa.int64(),
+        "usual_logins": pa.float64(),
+        "odd_ports": pa.int64(),
+        "usual_odd_ports": pa.float64(),
     }
 )
 

@@ -16,14 +16,14 @@ def stored_host_counts(lake: Lake, settings: Settings, day: date) -> pd.DataFram
     if day not in lake.hosts:
         return None
     table = lake.hosts.read(day).to_pandas()
-    if "logins" in table:
+    if all(name in table for name in HABITS):
         return table
     # Release 0.1 counted habits by other rules. Against those counts, old habits would surge.
     if day not in lake.records:
-        return table.assign(logins=0)
+        return table.assign(**{name: 0 for name in HABITS if name not in table})
     records = lake.records.read(day).to_pandas()
     records = records[~allowed_rows(records, settings.allow, day)]
-    habits = behaviour_rows(records, outbound=~own_ends(records, settings.own_networks)[1])
-    counts = pd.DataFrame(habits).groupby(records["source_ip"]).sum()
+    habits = behaviour_rows(records, *own_ends(records, settings.own_networks))
+    counts = habits.groupby(records["source_ip"]).sum()
     counts = counts.reindex(table["host"], fill_value=0)
     return table.assign(**{name: counts[name].to_numpy() for name in HABITS})

@@ -30,8 +30,10 @@ _TOTALS = {
 _BY_HOST = {
     "flagged": "made {:,} connections that a model calls attacks",
     "probes": "was turned away by {:,} different addresses and ports",
+    "floods": "was turned away {:,} times by an address that it tried many times a second",
     "logins": "made {:,} connections to services that take a login, such as SSH",
     "check_ins": "made {:,} connections, round the clock or by a timer, to an obscure address",
+    "odd_ports": "made {:,} connections to the outside on ports that few other hosts use",
 }
 _FIRST_WEEKEND = "No weekend has been seen yet, so this may be a weekly job."
 
