@@ -3,11 +3,12 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from splitvote.home import Home
-from splitvote.intake.listing import list_sources, records_and_labels
-from splitvote.tasks.ingestion import screen_file, store_day, store_labels
+from splitvote.intake.listing import list_sources
+from splitvote.tasks.ingestion import store_sources
 
 
 @contextmanager
@@ -21,14 +22,6 @@ def scratch_home() -> Iterator[Home]:
 def load(home: Home, *paths: Path) -> None:
     """Ingest files, each in place of what its day held."""
     sources, missing = list_sources(paths, home.settings)
-    records, labels = records_and_labels(sources, home.settings)
-    refusals = [each.message for each in missing]
-    for source in records:
-        file, parts = screen_file.fn(home, source, None)
-        refusals += [file.message] if file and file.message else []
-        for part in parts:
-            refusals += store_day.fn(home, part.day, [part], part.kind == "zeek", False).values()
-    for source in labels:
-        store_labels.fn(home, source)
-    if refusals:
-        raise SystemExit(refusals[0])
+    handled = store_sources(home, sources, date.today(), replace=True, with_prefect=False)
+    for refused in (*missing, *handled.rejected):
+        raise SystemExit(refused.message)

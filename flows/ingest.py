@@ -1,16 +1,14 @@
 """Ingestion: files are read, validated and published in the lake."""
 
 from datetime import date
-from itertools import groupby
 from pathlib import Path
 
 from splitvote.errors import InputError
 from splitvote.flows.base import flow, shift
 from splitvote.intake.inbox import Inbox
-from splitvote.intake.listing import day_for, list_sources, nothing_in, records_and_labels
-from splitvote.intake.parts import Part
+from splitvote.intake.listing import list_sources, nothing_in
 from splitvote.results import Handled, Problem
-from splitvote.tasks.ingestion import screen_file, store_day, store_labels
+from splitvote.tasks.ingestion import store_sources
 
 
 @flow
@@ -30,18 +28,9 @@ def ingest(
         append = append or settings.ingest.append
         inbox = Inbox(work.home, append)
         sources, missing = list_sources(paths, settings) if paths else (inbox.new_sources(), [])
-        handled = Handled(files=missing)
-
-        records, labels = records_and_labels(sources, settings)
-        parts: list[Part] = []
-        for source in records:
-            file, found = screen_file(work.home, source, day_for(source, day, len(records)))
-            handled.files += [file] if file else []
-            parts += found
-        parts.sort(key=lambda part: part.day)
-        for each, group in groupby(parts, key=lambda part: part.day):
-            handled.reject(store_day(work.home, each, list(group), replace, append, each == day))
-        handled.labels = [store_labels(work.home, source) for source in labels]
+        today = work.announcer.today
+        handled = store_sources(work.home, sources, today, day, replace=replace, append=append)
+        handled.files[:0] = missing
 
         if paths and handled == Handled():
             handled.files.append(nothing_in(paths))
@@ -49,7 +38,7 @@ def ingest(
             problem = Problem(kind="rejected_file", message=str(rejected.message))
             # A file in the inbox came just now, whatever day it is about.
             about = rejected.days if paths else []
-            work.announcer.problem(max(about, default=work.announcer.today), problem)
+            work.announcer.problem(max(about, default=today), problem)
         if not paths:
             shown = {rejected.file for rejected in handled.rejected}
             inbox.done(refused={source.path for source in sources if source.shown in shown})

@@ -8,6 +8,7 @@ from splitvote.settings import Settings
 
 #: Stored days older than this are an archive. They do not make the days since then overdue.
 _LIVE_DAYS = 31
+_AHEAD = timedelta(days=31)
 
 
 def today(now: datetime, settings: Settings) -> date:
@@ -18,6 +19,11 @@ def last_closed_day(now: datetime, settings: Settings) -> date:
     """The newest day that ended more than the grace period ago."""
     grace = timedelta(hours=settings.schedule.grace_hours)
     return today(now - grace, settings) - timedelta(days=1)
+
+
+def last_credible_day(today: date) -> date:
+    """A later date is a mistake. It would stay the newest day, on every page, until it came."""
+    return today + _AHEAD
 
 
 def is_weekend(day: date) -> bool:

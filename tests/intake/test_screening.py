@@ -96,3 +96,25 @@ def test_one_class_or_few_rows_is_a_valid_day(home, tmp_path):
 
 def test_a_table_with_no_day_in_its_name_asks_for_one(home, tmp_path):
     assert "--day" in load(home, write(tmp_path, MONDAY, name="export.csv")).files[0].message
+
+
+def stamped(future_rows):
+    table = records()
+    dates = ["2092-03-04"] * future_rows + [str(MONDAY)] * (len(table) - future_rows)
+    return table.assign(start_time=dates + (" " + table["start_time"]))
+
+
+@pytest.mark.parametrize(
+    ("table", "name"), [(GOOD, "20920304.csv"), (stamped(600), "export.csv")], ids=["name", "times"]
+)
+def test_a_file_from_the_future_is_refused(home, tmp_path, table, name):
+    (file,) = load(home, write(tmp_path, MONDAY, table, name)).files
+    assert (file.status, file.days) == ("rejected", [])
+    assert "2092-03-04, is in the future" in file.message
+    assert lake_of(home).records.days() == []
+
+
+def test_a_few_rows_from_the_future_are_quarantined(home, tmp_path):
+    (file,) = load(home, write(tmp_path, MONDAY, stamped(2))).files
+    assert (file.rows.kept, file.rows.quarantined, file.days) == (598, 2, [MONDAY])
+    assert lake_of(home).quarantine.read(MONDAY)["line"].to_pylist() == [2, 3]

@@ -5,11 +5,10 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
-from splitvote.intake.listing import list_sources, records_and_labels
+from splitvote.intake.listing import list_sources
 from splitvote.lake import Lake
-from splitvote.results import Handled
 from splitvote.schema import FEATURES
-from splitvote.tasks.ingestion import screen_file, store_day, store_labels
+from splitvote.tasks.ingestion import store_sources
 
 MONDAY = date(2024, 3, 4)
 
@@ -69,16 +68,10 @@ def load(home, *paths, replace=False, append=False):
     """Ingest files by the flow's own tasks, called as plain functions."""
     with home.lock():
         sources, missing = list_sources(paths, home.settings)
-        tables, labels = records_and_labels(sources, home.settings)
-        handled, parts = Handled(files=missing), []
-        for source in tables:
-            file, found = screen_file.fn(home, source, None)
-            handled.files += [file] if file else []
-            parts += found
-        for when in sorted({part.day for part in parts}):
-            own = [part for part in parts if part.day == when]
-            handled.reject(store_day.fn(home, when, own, replace, append))
-        handled.labels = [store_labels.fn(home, source) for source in labels]
+        handled = store_sources(
+            home, sources, date.today(), replace=replace, append=append, with_prefect=False
+        )
+    handled.files[:0] = missing
     return handled
 
 

@@ -1,6 +1,7 @@
 """`check`: a dry run of ingestion."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 import typer
@@ -42,7 +43,7 @@ def _checked(paths: list[Path], settings: Settings) -> Iterator[FileOutcome]:
     passed_over = 0
     for source in sources:
         try:
-            screened = screen(source, settings)
+            screened = screen(source, settings, date.today())
         except InputError as error:
             yield FileOutcome(file=source.shown, status="rejected", message=str(error))
             continue

@@ -11,6 +11,8 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import feather
 
+from splitvote.clock import last_credible_day
+from splitvote.errors import InputError
 from splitvote.intake.screening import Screened
 from splitvote.lake.tables import QUARANTINE, RECORDS, conform
 from splitvote.readers import day_from_name
@@ -43,7 +45,9 @@ class Part:
             self.stem.with_suffix(suffix).unlink()
 
 
-def stage(screened: Screened, day: date | None, settings: Settings, scratch: Path) -> list[Part]:
+def stage(
+    screened: Screened, day: date | None, today: date, settings: Settings, scratch: Path
+) -> list[Part]:
     """Write a file's rows to `scratch`, by day.
 
     Rows with full timestamps go by those. Others belong to `day`, or to the day in the file's name.
@@ -52,6 +56,10 @@ def stage(screened: Screened, day: date | None, settings: Settings, scratch: Pat
     days = _days_of(kept, settings.timezone)
     if np.isnat(days).all():
         main = np.datetime64(day or day_from_name(source.name, settings.input))
+        if main > last_credible_day(today):
+            raise InputError(
+                f"{source.shown}: its day, {main}, is in the future. Correct its name, or --day."
+            )
         kept = _on_day(kept, main, settings.timezone)
     else:
         known, counts = np.unique(days[~np.isnat(days)], return_counts=True)

@@ -1,9 +1,11 @@
 """Reading and validating one file: which rows are kept, and whether the file is let in at all."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import pandas as pd
 
+from splitvote.clock import last_credible_day
 from splitvote.errors import InputError
 from splitvote.expectations.validation import Validation, validate
 from splitvote.lake import count_rows
@@ -32,7 +34,7 @@ class Screened:
         return count_rows(self.kept["label"], len(self.quarantined))
 
 
-def screen(source: Source, settings: Settings) -> Screened | None:
+def screen(source: Source, settings: Settings, today: date) -> Screened | None:
     """Read and validate a file. None if it is no concern of ours; InputError if it is refused."""
     batch = read(source, settings.input, settings.timezone)
     if batch is None:
@@ -56,14 +58,24 @@ def screen(source: Source, settings: Settings) -> Screened | None:
             raise InputError(f"{source.shown}: {worst.reason}.")
         raise _too_many(source, settings, worst.failed_rows, total, worst.reason)
 
-    quarantined = _with_failed(unreadable, records, validation.failed_rows)
+    reasons = validation.failed_rows.combine_first(_from_the_future(records, today))
+    quarantined = _with_failed(unreadable, records, reasons)
     if len(quarantined) > most_failed:
         raise _too_many(source, settings, len(quarantined), total, _first(quarantined))
-    if len(validation.failed_rows):
-        records = records.drop(index=validation.failed_rows.index).reset_index(drop=True)
+    if len(reasons):
+        records = records.drop(index=reasons.index).reset_index(drop=True)
     labels = records["label"].map(_LABEL_VALUES) if "label" in records else float("nan")
     kept = records.assign(label=labels).astype({"label": float})
     return Screened(source, batch.kind, kept, quarantined, validation)
+
+
+def _from_the_future(records: pd.DataFrame, today: date) -> pd.Series:
+    """A reason for each row whose timestamp cannot be right."""
+    times = records.get("start_time")
+    if times is None or not isinstance(times.dtype, pd.DatetimeTZDtype):
+        return pd.Series(dtype="str")
+    end = pd.Timestamp(last_credible_day(today), tz="UTC") + pd.Timedelta(days=1)
+    return times[times >= end].dt.strftime("its date, %Y-%m-%d, is in the future").astype("str")
 
 
 def _with_failed(
