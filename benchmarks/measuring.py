@@ -27,14 +27,18 @@ class Measured:
         return f"{self.seconds:.1f} s, {self.gigabytes:.2f} GB"
 
 
-def measure(*arguments: object, limit: float = float("inf")) -> Measured:
-    """Run Python with these arguments, away from any server that the environment names."""
+def own_environment() -> dict[str, str]:
+    """The environment without any server or setting that it names."""
     outside = ("SPLITVOTE_", "MLFLOW_", "PREFECT_")
-    variables = {name: value for name, value in os.environ.items() if not name.startswith(outside)}
+    return {name: value for name, value in os.environ.items() if not name.startswith(outside)}
+
+
+def measure(*arguments: object, limit: float = float("inf")) -> Measured:
+    """Run Python with these arguments."""
     command, peak = [sys.executable, *map(str, arguments)], 0
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
-        process = psutil.Popen(command, stdout=output, stderr=errors, env=variables)
+        process = psutil.Popen(command, stdout=output, stderr=errors, env=own_environment())
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
                 family = [process, *process.children(recursive=True)]
