@@ -23,10 +23,20 @@ def guarded(function: Callable[P, R]) -> Callable[P, R]:
             return function(*args, **kwargs)
         except Exception as error:
             explained = explain(error)
-        finally:
-            # Arrow keeps freed memory for itself, and the next step would need its own on top.
-            pa.default_memory_pool().release_unused()
         raise explained
+
+    return wrapper
+
+
+def _releasing_memory(function: Callable[P, R]) -> Callable[P, R]:
+    """Arrow keeps freed memory for itself, and the next step would need its own on top."""
+
+    @wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return function(*args, **kwargs)
+        finally:
+            pa.default_memory_pool().release_unused()
 
     return wrapper
 
@@ -36,7 +46,10 @@ def task(**options: Any) -> Callable[[Callable[P, R]], prefect.Task[P, R]]:
 
     def decorate(function: Callable[P, R]) -> prefect.Task[P, R]:
         return prefect.Task(
-            guarded(function), cache_policy=NO_CACHE, persist_result=False, **options
+            guarded(_releasing_memory(function)),
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            **options,
         )
 
     return decorate
