@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 
 from splitvote.home import Home
@@ -22,6 +22,8 @@ def scratch_home() -> Iterator[Home]:
 def load(home: Home, *paths: Path) -> None:
     """Ingest files, each in place of what its day held."""
     sources, missing = list_sources(paths, home.settings)
-    handled = store_sources(home, sources, date.today(), replace=True, with_prefect=False)
-    for refused in (*missing, *handled.rejected):
-        raise SystemExit(refused.message)
+    handled = store_sources(
+        home, sources, datetime.now(UTC).date(), replace=True, with_prefect=False
+    )
+    if refused := [*missing, *handled.rejected]:
+        raise SystemExit(refused[0].message)

@@ -51,6 +51,12 @@ def test_column_types_do_not_matter(arbiter, make_records):
     assert_array_equal(arbiter.predict_proba(recast), arbiter.predict_proba(records))
 
 
+def test_letter_case_does_not_matter(arbiter, make_records):
+    records, _ = make_records(500, seed=1)
+    shouted = records.assign(service=records["service"].str.swapcase())
+    assert_array_equal(arbiter.predict_proba(shouted), arbiter.predict_proba(records))
+
+
 def test_alarms_addresses_and_empty_columns_never_reach_it(arbiter, make_records):
     records, is_attack = make_records(3000)
     leaks = dict.fromkeys(

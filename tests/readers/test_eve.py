@@ -42,9 +42,10 @@ def eve_of(folder, content):
         LOG,
         gzip.compress(LOG.encode()),
         LOG + LOG[:70],
+        LOG.replace('"alert",', '"ALERT",'),
         "\n".join(json.dumps(event, sort_keys=True) for event in (DNS, STATS, ALERT)),
     ],
-    ids=["plain", "gzip", "live", "rewritten"],
+    ids=["plain", "gzip", "live", "upper case", "rewritten"],
 )
 def test_alerts_and_the_minutes_covered(tmp_path, content):
     eve = eve_of(tmp_path, content)

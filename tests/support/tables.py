@@ -1,6 +1,6 @@
 """Small synthetic tables of records, and ways to load them without Prefect."""
 
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,12 @@ def load(home, *paths, replace=False, append=False):
     with home.lock():
         sources, missing = list_sources(paths, home.settings)
         handled = store_sources(
-            home, sources, date.today(), replace=replace, append=append, with_prefect=False
+            home,
+            sources,
+            datetime.now(UTC).date(),
+            replace=replace,
+            append=append,
+            with_prefect=False,
         )
     handled.files[:0] = missing
     return handled

@@ -1,7 +1,7 @@
 """`check`: a dry run of ingestion."""
 
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 
 import typer
@@ -43,7 +43,7 @@ def _checked(paths: list[Path], settings: Settings) -> Iterator[FileOutcome]:
     passed_over = 0
     for source in sources:
         try:
-            screened = screen(source, settings, date.today())
+            screened = screen(source, settings, datetime.now(UTC).date())
         except InputError as error:
             yield FileOutcome(file=source.shown, status="rejected", message=str(error))
             continue

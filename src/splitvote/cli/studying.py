@@ -1,7 +1,7 @@
 """`study`: running the papers' experiments, and printing them beside the published figures."""
 
 import logging
-from datetime import date
+from datetime import UTC, datetime
 from pathlib import Path
 
 from splitvote import published
@@ -26,7 +26,9 @@ def study(home: Home, path: Path, as_json: bool, wait: bool) -> None:
     with progress(), home.lock(wait):
         log_to_file(home)
         sources = find_sources(path, settings.input)
-        screened = screen(sources[0], settings, date.today()) if len(sources) == 1 else None
+        screened = (
+            screen(sources[0], settings, datetime.now(UTC).date()) if len(sources) == 1 else None
+        )
         if screened is None:
             raise InputError(f"{path}: the study takes one file of labelled records.")
         log.info("Studying %s rows", f"{screened.rows.kept:,}")

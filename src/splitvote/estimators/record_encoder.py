@@ -58,8 +58,10 @@ class RecordEncoder(BaseEstimator):
     def _encode(self, name: str, column: pd.Series) -> np.ndarray:
         if name in self.words_:
             index, words = pd.factorize(column)
-            known = pd.Index(self.words_[name].tolist()).get_indexer(words.astype(str))
-            return np.append(known + 1, MISSING)[index]
+            # A loaded model is also given records that no reader has put in one letter case.
+            codes = {word.lower(): code for code, word in enumerate(self.words_[name], 1)}
+            known = [codes.get(str(word).lower(), MISSING) for word in words]
+            return np.array([*known, MISSING])[index]
         values = _numbers(column)
         return np.where(np.isnan(values), MISSING, 1 + np.searchsorted(self.edges_[name], values))
 

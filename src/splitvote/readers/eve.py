@@ -85,14 +85,14 @@ def read_eve(source: Source, settings: InputSettings, timezone: str = "UTC") -> 
 
 def _events(block: Lines, times: TimeReader) -> tuple[pa.Table, np.ndarray, int]:
     # Nearly all events are no alerts. Only their time matters, which needs no parsing of JSON.
-    plain = block.matching(_USUAL_START) & block.matching(r"\}$") & ~block.matching('alert"')
+    plain = block.matching(_USUAL_START) & block.matching(r"\}$") & ~block.matching('(?i)alert"')
     stamps = pc.binary_slice(block.text.cast(pa.binary()), *_TIME_BYTES).filter(plain).cast(_TEXT)
     cells = json_cells(block.where(~plain), _FIELDS)
     parsed = times.read(cells.columns["time"])[0]
     micros = np.append(times.read(stamps)[0], parsed)
     timeless = np.isnan(micros)
 
-    is_alert = mask(pc.equal(stripped(cells.columns["event_type"]), "alert"))
+    is_alert = mask(pc.equal(pc.ascii_lower(stripped(cells.columns["event_type"])), "alert"))
     alerts = _alerts(cells.where(is_alert & ~np.isnan(parsed)).columns, times)
     # A half-written last line is not damage: Suricata will finish it.
     broken = np.count_nonzero(cells.broken.numbers != block.unfinished)
