@@ -129,6 +129,15 @@ def test_an_outbreak_that_lasts_never_becomes_usual(network):
     assert network.newest_hosts()["recurring"].iloc[0]
 
 
+def test_a_first_surge_is_new_though_the_host_had_stray_flagged_rows(network):
+    strays = traffic(2, [VICTIM, "10.0.0.8"], 6667)
+    for _ in range(4):
+        network.next_day(strays)
+    network.next_day(strays, OUTBREAKS["logins"])
+    recurring = network.newest_hosts().set_index("host")["recurring"]
+    assert (recurring[VICTIM], recurring["10.0.0.8"]) == (False, True)
+
+
 def test_a_weekly_job_is_reported_once(network):
     network.quiet(4)
     tiers = []

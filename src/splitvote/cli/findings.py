@@ -43,13 +43,16 @@ def show_hosts(home: Home, day: date | None, limit: int, shape: Form) -> None:
     if shape != "table":
         _export(hosts.assign(day=str(day)), shape)
     elif len(hosts):
-        say(f"{day}: hosts by connections that any model calls an attack", "bold")
+        say(
+            f"{day}: hosts to look at. A connection is flagged if any model calls it an attack",
+            "bold",
+        )
         made = table("host", "", "flagged (usual)", "when", "ports", "peers", "uids", left=7)
         for row in _records(_local(hosts, home)):
             notes = ["own" if row["own"] else "outside", "recurring" if row["recurring"] else "new"]
             counts = f"{row['flagged']:,} ({figure(row['usual_flagged'], ',.0f')})"
             others = [
-                f"{row[name]:,} {words}"
+                f"{words}: {row[name]:,} ({figure(row[f'usual_{name}'], ',.0f')})"
                 for name, words in HABITS.items()
                 if row["surge_in"] == name
             ]

@@ -77,6 +77,8 @@ def compare_with_past(
     by_host, totals = past.host_surges(hosts, detection.scored), past.total_surges(detection)
     for each in by_host:
         hosts.loc[each.name, ["surge", "surge_in", "strength"]] = True, each.counted, each.weight()
+    # Nearly every host has had a stray row flagged. That must not make its first surge old news.
+    hosts["recurring"] &= ~hosts["surge"] | past.surged_before(hosts.index)
     words = [each.words for each in (*by_host[:NAMED_HOSTS], *totals)]
     if len(by_host) > NAMED_HOSTS:
         words.append(f"In all, {len(by_host)} hosts surged.")
@@ -116,6 +118,9 @@ class _Past:
     def _calm_history(self, column: str, hosts: pd.Index) -> pd.DataFrame:
         return self._history(column, hosts).mask(self._history("surge", hosts) > 0)
 
+    def surged_before(self, hosts: pd.Index) -> pd.Series:
+        return self._history("surge", hosts).any(axis=1)
+
     def with_usual(self, hosts: pd.DataFrame) -> pd.DataFrame:
         surged = self._history("surge", hosts.index) > 0
         usual = {
@@ -132,7 +137,7 @@ class _Past:
         own = hosts[hosts["own"]]
         known = {host for table in self._hosts.values() for host in table.index[table["own"]]}
         is_first_weekend = is_weekend(self._day) and not surge.like_days(self.days, self._day)
-        surged_before = self._history("surge", own.index).any(axis=1)
+        surged_before = self.surged_before(own.index)
         found = []
         for name, words in _BY_HOST.items():
             by_models = name == "flagged"
