@@ -22,7 +22,7 @@ def last_closed_day(now: datetime, settings: Settings) -> date:
 
 
 def last_credible_day(today: date) -> date:
-    """A later date is a mistake. It would stay the newest day, on every page, until it came."""
+    """A later date is a mistake. Its version would be the champion until that day came."""
     return today + _AHEAD
 
 
