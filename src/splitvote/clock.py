@@ -1,6 +1,6 @@
 """Days and the clock. The caller reads the clock, so these are plain functions of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -28,6 +28,11 @@ def last_credible_day(today: date) -> date:
 
 def is_weekend(day: date) -> bool:
     return day.weekday() >= 5
+
+
+def like_days(days: Iterable[date], day: date) -> list[date]:
+    """The weekdays among the days, if `day` is one, and otherwise the days of weekends."""
+    return [each for each in days if is_weekend(each) == is_weekend(day)]
 
 
 def days_between(first: date, last: date) -> list[date]:

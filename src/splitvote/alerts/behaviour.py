@@ -87,7 +87,7 @@ def _check_ins(records: pd.DataFrame, outward: np.ndarray) -> pd.Series:
     """A host's connections to an obscure address, if they go on all day or keep to a timer."""
     ends = ["source_ip", "destination_ip"]
     rows = records.loc[outward, [*ends, "start_time"]].dropna()
-    rows = rows[rows.groupby("destination_ip")["source_ip"].transform("nunique") <= _FEW_HOSTS]
+    rows = rows[_used_by_few(rows, "destination_ip")]
     rows = rows.sort_values("start_time", kind="stable")
     pair, times = rows.groupby(ends).ngroup(), rows["start_time"]
 
@@ -112,4 +112,8 @@ def _odd_ports(records: pd.DataFrame, outward: np.ndarray, served: pd.Series) ->
     # Mail servers and resolvers pass on what they are sent.
     servers = records.loc[served & port.isin(rows["destination_port"].unique()), list(_TARGET)]
     rows = rows[~pd.MultiIndex.from_frame(rows).isin(pd.MultiIndex.from_frame(servers))]
-    return rows.groupby("destination_port")["source_ip"].transform("nunique") <= _FEW_HOSTS
+    return _used_by_few(rows, "destination_port")
+
+
+def _used_by_few(rows: pd.DataFrame, column: str) -> pd.Series:
+    return rows.groupby(column)["source_ip"].transform("nunique") <= _FEW_HOSTS

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from splitvote.alerts.signals import LEAST_SCORED_ROWS
-from splitvote.clock import is_weekend
+from splitvote.clock import is_weekend, like_days
 from splitvote.lake import Lake
 from splitvote.results import Outcome, Problem
 
@@ -33,7 +33,7 @@ def check_completeness(
     stub = max(LEAST_SCORED_ROWS, _STUB * max(rows.values(), default=0))
     short_days = {each for each in recent if (known := outcomes.get(each)) and known.incomplete}
     earlier = [each for each in rows if rows[each] >= stub and each not in short_days]
-    like, short = [each for each in earlier if is_weekend(each) == is_weekend(day)], _SHORT
+    like, short = like_days(earlier, day), _SHORT
     if len(like) < _LEAST_DAYS:
         like, short = earlier, _SHORT_FOR_A_FIRST_WEEKEND if is_weekend(day) else _SHORT
     has_past = len(like) >= _LEAST_DAYS

@@ -1,13 +1,12 @@
 """Surges: counts far above what this network's own recent days would lead one to expect."""
 
 import math
-from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
-from splitvote.clock import is_weekend
+from splitvote.clock import like_days
 from splitvote.settings.scale import Scale, Tier
 
 BASELINE_DAYS = 28
@@ -29,11 +28,6 @@ _LEAST_TOTAL_SHARE = 0.002
 
 #: Each such factor over the bar is one tier higher.
 TIER_STEP = 10
-
-
-def like_days(days: Iterable[date], day: date) -> list[date]:
-    """The weekdays among the days, if `day` is one, and otherwise the days of weekends."""
-    return [each for each in days if is_weekend(each) == is_weekend(day)]
 
 
 def usual(counts: pd.DataFrame, surged: pd.DataFrame, day: date) -> pd.Series:

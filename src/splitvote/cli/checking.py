@@ -8,6 +8,7 @@ import typer
 
 from splitvote.cli.days import describe_rows, print_json
 from splitvote.cli.terminal import err, progress, say
+from splitvote.clock import today
 from splitvote.errors import InputError
 from splitvote.results import FileOutcome
 from splitvote.settings import Settings
@@ -43,7 +44,7 @@ def _checked(paths: list[Path], settings: Settings) -> Iterator[FileOutcome]:
     passed_over = 0
     for source in sources:
         try:
-            screened = screen(source, settings, datetime.now(UTC).date())
+            screened = screen(source, settings, today(datetime.now(UTC), settings))
         except InputError as error:
             yield FileOutcome(file=source.shown, status="rejected", message=str(error))
             continue

@@ -7,6 +7,7 @@ from pathlib import Path
 from splitvote import published
 from splitvote.cli.days import figure, grid_table, print_json, show_table, table
 from splitvote.cli.terminal import log_to_file, progress, say
+from splitvote.clock import today
 from splitvote.detector import PAIR_SCALER
 from splitvote.errors import InputError
 from splitvote.home import Home
@@ -27,7 +28,9 @@ def study(home: Home, path: Path, as_json: bool, wait: bool) -> None:
         log_to_file(home)
         sources = find_sources(path, settings.input)
         screened = (
-            screen(sources[0], settings, datetime.now(UTC).date()) if len(sources) == 1 else None
+            screen(sources[0], settings, today(datetime.now(UTC), settings))
+            if len(sources) == 1
+            else None
         )
         if screened is None:
             raise InputError(f"{path}: the study takes one file of labelled records.")

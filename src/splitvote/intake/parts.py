@@ -13,7 +13,7 @@ from pyarrow import feather
 
 from splitvote.clock import last_credible_day
 from splitvote.errors import InputError
-from splitvote.intake.screening import Screened
+from splitvote.intake.screening import Screened, timestamps
 from splitvote.lake.tables import QUARANTINE, RECORDS, conform
 from splitvote.readers import day_from_name
 from splitvote.settings import Settings
@@ -100,8 +100,8 @@ def _spans_one_day(kept: pd.DataFrame) -> bool:
 
 
 def _days_of(rows: pd.DataFrame, timezone: str) -> np.ndarray:
-    times = rows.get("start_time")
-    if times is None or not isinstance(times.dtype, pd.DatetimeTZDtype):
+    times = timestamps(rows)
+    if times is None:
         return np.full(len(rows), "NaT", "datetime64[D]")
     return local_days(times, timezone)
 

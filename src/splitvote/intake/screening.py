@@ -69,10 +69,16 @@ def screen(source: Source, settings: Settings, today: date) -> Screened | None:
     return Screened(source, batch.kind, kept, quarantined, validation)
 
 
+def timestamps(rows: pd.DataFrame) -> pd.Series | None:
+    """The rows' start times, unless they have none or only times of day."""
+    times = rows.get("start_time")
+    return times if times is not None and isinstance(times.dtype, pd.DatetimeTZDtype) else None
+
+
 def _from_the_future(records: pd.DataFrame, today: date) -> pd.Series:
     """A reason for each row whose timestamp cannot be right."""
-    times = records.get("start_time")
-    if times is None or not isinstance(times.dtype, pd.DatetimeTZDtype):
+    times = timestamps(records)
+    if times is None:
         return pd.Series(dtype="str")
     end = pd.Timestamp(last_credible_day(today), tz="UTC") + pd.Timedelta(days=1)
     return times[times >= end].dt.strftime("its date, %Y-%m-%d, is in the future").astype("str")

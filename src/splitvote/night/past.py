@@ -14,7 +14,7 @@ from splitvote.alerts.hosts import (
     mark_rows,
     rank_and_describe,
 )
-from splitvote.clock import is_weekend
+from splitvote.clock import is_weekend, like_days
 from splitvote.cores import workers
 from splitvote.detector import INPUTS, Detector
 from splitvote.night.context import Night
@@ -135,13 +135,14 @@ class _Past:
     def host_surges(self, hosts: pd.DataFrame, scored: int) -> list[_Finding]:
         """The own hosts that surge, worst first. Strangers come and go, and count in the totals."""
         own = hosts[hosts["own"]]
-        known = {host for table in self._hosts.values() for host in table.index[table["own"]]}
-        is_first_weekend = is_weekend(self._day) and not surge.like_days(self.days, self._day)
+        seen = {host for table in self._hosts.values() for host in table.index[table["own"]]}
+        known = pd.Index(sorted(seen))
+        is_first_weekend = is_weekend(self._day) and not like_days(self.days, self._day)
         surged_before = self.surged_before(own.index)
         found = []
         for name, words in _BY_HOST.items():
             by_models = name == "flagged"
-            history = self._calm_history(name, pd.Index(sorted(known)))
+            history = self._calm_history(name, known)
             least_rows = surge.LEAST_FLAGGED_ROWS if by_models else surge.LEAST_HABIT_ROWS
             bar = surge.host_bar(history, self._day, scored, least_rows)
             counts, expected = own[name], own[f"usual_{name}"].fillna(0)
@@ -198,7 +199,7 @@ class _Past:
     def _reference_days(self, days: list[date]) -> list[date]:
         """The newest stored day of the same kind as this one, and the newest of its weekday."""
         stored = [day for day in days if day in self._night.lake.records]
-        like = surge.like_days(stored, self._day)
+        like = like_days(stored, self._day)
         same = [day for day in stored if day.weekday() == self._day.weekday()]
         return sorted({*(like or stored)[-1:], *same[-1:]})
 
